@@ -128,6 +128,7 @@ function start(fact: Fact): Plan | undefined {
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
+    case "repo-seen":
       return;
     case "button":
       return press(turn, fact);

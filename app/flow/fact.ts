@@ -18,6 +18,13 @@ export interface Origin {
   outside?: boolean;
 }
 
+/** A repository, and the installation that reaches it. */
+export interface Site {
+  installation: number;
+  repoId: number;
+  repo: string;
+}
+
 /** Something that happened. A fact with `by` counts only if that person has write access. */
 export type Fact =
   | ({ type: "labelled" } & Origin)
@@ -42,6 +49,8 @@ export type Fact =
   | { type: "relabelled"; by: string; at: Place; labels: string[] }
   /** Something was pushed to a default branch, or a workflow ended there. */
   | { type: "default-changed"; repo: string; pushed: boolean; settings: boolean }
+  /** The App can reach a repository. It is `invited` if a person chose that one by name. */
+  | ({ type: "repo-seen"; invited: boolean } & Site)
   | { type: "run-ended"; job?: string; runId: number }
   | { type: "slot-granted"; job: string; reserved: Reservation }
   | { type: "day-capped"; resource: Resource }

@@ -10,6 +10,8 @@ export const route = {
   run: (repoId: number, id: number): string => `${repoId}:run:${id}`,
   /** For plans that only want to know when an issue closes. */
   closing: (repoId: number, number: number): string => `${repoId}!${number}`,
+  /** Also the key of the record that looks after the repository itself. */
+  upkeep: (repoId: number): string => `${repoId}#0`,
   repo: (repoId: number): string => `${repoId}`,
 };
 

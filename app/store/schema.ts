@@ -1,4 +1,5 @@
 import type { Generated, Kysely } from "kysely";
+import type { KnownRepo } from "./repos.ts";
 
 /** Columns named `body` hold JSON. Times are milliseconds since 1970. */
 export interface Tables {
@@ -21,6 +22,7 @@ export interface Tables {
     points: number;
     usd: number;
   };
+  repos: KnownRepo;
   routes: { route: string; plan: string };
   effects: { id: string; plan: string; body: string; attempts: number; due: number };
   claims: { job: string; plan: string; installation: number; body: string };

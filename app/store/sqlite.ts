@@ -1,6 +1,6 @@
 import Database from "better-sqlite3";
 import { Kysely, SqliteDialect, type SqliteStatement } from "kysely";
-import { migrate } from "./migrations.ts";
+import { migrate } from "./migrations/index.ts";
 import type { Tables } from "./schema.ts";
 
 export async function openSqlite(file: string): Promise<Kysely<Tables>> {

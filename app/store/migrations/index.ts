@@ -1,0 +1,16 @@
+import { Migrator, type Kysely } from "kysely";
+import type { Tables } from "../schema.ts";
+import { plans } from "./plans.ts";
+import { repos } from "./repos.ts";
+
+/** They run in the order of their names. One that has been released never changes. */
+const migrations = {
+  "001-plans": plans,
+  "002-repos": repos,
+};
+
+export async function migrate(db: Kysely<Tables>): Promise<void> {
+  const provider = { getMigrations: () => Promise.resolve(migrations) };
+  const { error } = await new Migrator({ db, provider }).migrateToLatest();
+  if (error) throw new Error("The database could not be brought up to date.", { cause: error });
+}
