@@ -1,0 +1,62 @@
+import { clip } from "../../contracts/text.ts";
+import type { Fact, Origin } from "../flow/fact.ts";
+import { dayOf, type Amounts } from "../flow/jobs/budget.ts";
+import type { Plan } from "../flow/plan.ts";
+import { saveCard } from "../store/cards.ts";
+import type { Db } from "../store/schema.ts";
+import { addSpend } from "../store/spend.ts";
+import { addEntries } from "../store/trail.ts";
+import { cardOf } from "../views/card.ts";
+import { changesIn, deedIn, usageIn } from "../views/trail/decisions.ts";
+import type { Entry } from "../views/trail/entry.ts";
+
+/** Collects what a batch of facts did to one plan, for its card, its trail and its spend. */
+export class Journal {
+  readonly #entries: Entry[] = [];
+  readonly #charges: (Amounts & { role: string })[] = [];
+  /** Where somebody was ignored, which may be an issue that has no plan. */
+  #origin: Origin | undefined;
+
+  ignored(fact: Fact, why: string): undefined {
+    const deed = deedIn(fact);
+    if (deed)
+      this.#entries.push({
+        ...deed,
+        kind: "ignored",
+        text: `${deed.text}, which was ignored: ${why}`,
+      });
+    if ("request" in fact) this.#origin = fact;
+  }
+
+  decided(fact: Fact, before: Plan | undefined, after: Plan | undefined): void {
+    const deed = deedIn(fact);
+    if (deed && after) this.#entries.push(deed);
+    if (!before || before.id !== after?.id) return;
+    this.#entries.push(...changesIn(before, fact, after));
+
+    let usd = after.spent.usd - before.spent.usd;
+    const minutes = after.spent.minutes - before.spent.minutes;
+    if (usd <= 0 && minutes <= 0) return;
+    for (const run of usageIn(before, fact)?.roles ?? []) {
+      this.#charges.push({ role: clip(run.role.replace(/\W/g, ""), 40), usd: run.usd, minutes: 0 });
+      usd -= run.usd;
+    }
+    // No role has the runner's time, or the reservation of a run that left no account.
+    this.#charges.push({ role: "", usd: usd > 1e-9 ? usd : 0, minutes });
+  }
+
+  async save(db: Db, key: string, plan: Plan | undefined): Promise<void> {
+    const about = plan ?? this.#origin;
+    if (!about) return;
+    const { repoId: repo, number, title } = about.request;
+    await saveCard(
+      db,
+      { plan: key, installation: about.installation, repo, number },
+      Object.values(plan?.repos ?? {}).map(({ id }) => id),
+      plan ? cardOf(plan) : { title },
+    );
+    await addEntries(db, key, this.#entries);
+    const day = dayOf(Date.now());
+    for (const charge of this.#charges) await addSpend(db, { plan: key, day, ...charge });
+  }
+}
