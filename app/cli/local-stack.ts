@@ -14,14 +14,9 @@ import { startPlayground, type Playground } from "../playground/playground.ts";
 import type { Machine } from "../playground/runner/job.ts";
 import { seedFiles } from "../playground/world/repos.ts";
 import { workflowFile } from "../views/workflow.ts";
+import { type Credentials, GITHUB_INTERVALS, type Intervals } from "./assemble-app.ts";
 import { builtAction, readAppManifest } from "./installed.ts";
-import {
-  type Credentials,
-  GITHUB_INTERVALS,
-  type Intervals,
-  type RunningApp,
-  startApp,
-} from "./start-app.ts";
+import { type RunningApp, startApp } from "./start-app.ts";
 
 /** The playground queues CI before it answers the request that starts it, so nothing need wait. */
 const NO_WAITING: Intervals = {

@@ -6,10 +6,11 @@ import { parseEnv } from "node:util";
 import { pino } from "pino";
 import * as z from "zod";
 import { messageOf } from "../../contracts/text.ts";
+import { GITHUB_INTERVALS } from "./assemble-app.ts";
 import { builtAction } from "./installed.ts";
 import { ENV_FILE, register } from "./register.ts";
 import { interrupted } from "./signals.ts";
-import { GITHUB_INTERVALS, startApp } from "./start-app.ts";
+import { startApp } from "./start-app.ts";
 import { UsageError } from "./usage.ts";
 
 const id = z.coerce.number().int().positive().optional();

@@ -1,52 +1,15 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Probot, type Logger } from "probot";
-import { Activity } from "../effects/activity.ts";
-import type { ShippedAction } from "../effects/context.ts";
-import { Decider } from "../effects/decider.ts";
-import { Performer } from "../effects/performer.ts";
-import type { Plan } from "../flow/plan.ts";
-import type { Timing } from "../flow/turn.ts";
-import { GitHub, PlainOctokit } from "../github/client.ts";
-import { Inbox } from "../store/inbox.ts";
+import { getRequestListener } from "@hono/node-server";
+import type { GitHub } from "../github/client.ts";
 import { openSqlite } from "../store/sqlite.ts";
-import { listen } from "../webhooks/handlers.ts";
+import { assembleApp, type AppSettings } from "./assemble-app.ts";
 
-export interface Intervals extends Timing {
-  /** Between two writes of one installation. */
-  writeGapMs: number;
-  /** Before the first retry of a failed effect; later ones double. */
-  retryMs: number;
-}
-
-/** GitHub asks for a second between writes, and usually starts CI within a few. */
-export const GITHUB_INTERVALS: Intervals = {
-  writeGapMs: 1000,
-  retryMs: 1000,
-  ciStartMs: 20_000,
-  ciLateMs: 15 * 60_000,
-  pollMs: 3000,
-  outageMs: 60_000,
-  statusMs: 10_000,
-};
-
-export interface Credentials {
-  appId: number;
-  privateKey: string;
-}
-
-export interface AppOptions extends Credentials {
-  secret: string;
-  reviewer?: Credentials;
-  baseUrl?: string;
+export interface AppOptions extends AppSettings {
   host?: string;
   port: number;
   database: string;
-  action: ShippedAction;
-  intervals: Intervals;
-  log: Logger;
-  onPlan?: (plan: Plan) => void;
 }
 
 export interface RunningApp {
@@ -56,54 +19,24 @@ export interface RunningApp {
   stop(): Promise<void>;
 }
 
-/** The one place where the App's parts are put together. */
+/** Opens the database, and puts the App behind an HTTP server. */
 export async function startApp(options: AppOptions): Promise<RunningApp> {
-  const { intervals, log, secret, baseUrl, action } = options;
-  const probotFor = ({ appId, privateKey }: Credentials): Promise<Probot> =>
-    new Probot({ appId, privateKey, secret, baseUrl, log, Octokit: PlainOctokit }).ready();
-  const probot = await probotFor(options);
-  const github = new GitHub(probot, intervals.writeGapMs);
-  const reviewer =
-    options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
   const db = await openSqlite(options.database);
-
-  const activity = new Activity(log);
-  const parts = {
-    services: { db, github, reviewer, action },
-    activity,
-    log,
-    retryMs: intervals.retryMs,
-  };
-  const performer = new Performer({ ...parts, onReported: (key) => decider.wake(key) });
-  const decider: Decider = new Decider({
-    ...parts,
-    timing: intervals,
-    onDecided(plan, effects) {
-      effects.forEach((effect) => performer.start(effect));
-      options.onPlan?.(plan);
-    },
-  });
-  const inbox = new Inbox(db, (key) => decider.wake(key));
-  listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
-  await performer.resume();
-  await decider.resume();
-
-  const webhooks = await probot.getNodeMiddleware();
+  const app = await assembleApp({ ...options, db });
+  const pages = getRequestListener(app.pages.fetch, { overrideGlobalObjects: false });
   const server = createServer(
-    (request, response) => void webhooks(request, response, () => response.writeHead(404).end()),
+    (request, response) =>
+      void app.webhooks(request, response, () => void pages(request, response)),
   );
   await once(server.listen(options.port, options.host), "listening");
 
   return {
-    webhookUrl: `http://${options.host ?? "localhost"}:${(server.address() as AddressInfo).port}${probot.webhookPath}`,
-    github,
-    isBusy: () => activity.busy,
+    webhookUrl: `http://${options.host ?? "localhost"}:${(server.address() as AddressInfo).port}${app.webhookPath}`,
+    github: app.github,
+    isBusy: () => app.isBusy(),
     async stop() {
       await new Promise((resolve) => server.close(resolve));
-      const stopped = activity.stop();
-      github.close();
-      reviewer?.close();
-      await stopped;
+      await app.stop();
       await db.destroy();
     },
   };

@@ -24,7 +24,17 @@ export interface Tables {
   };
   repos: KnownRepo;
   routes: { route: string; plan: string };
-  effects: { id: string; plan: string; body: string; attempts: number; due: number };
+  /** `begun` is 1 from before an attempt until its outcome is stored. */
+  effects: {
+    id: string;
+    plan: string;
+    body: string;
+    attempts: number;
+    due: number;
+    begun: Generated<number>;
+  };
+  /** When each piece of periodic work last began. */
+  chores: { name: string; began: number };
   claims: { job: string; plan: string; installation: number; body: string };
   /** `day` counts UTC days since 1970. */
   daily_use: { installation: number; day: number; usd: number; minutes: number };

@@ -1,12 +1,14 @@
 import { Migrator, type Kysely } from "kysely";
 import type { Tables } from "../schema.ts";
 import { plans } from "./plans.ts";
+import { replicas } from "./replicas.ts";
 import { repos } from "./repos.ts";
 
 /** They run in the order of their names. One that has been released never changes. */
 const migrations = {
   "001-plans": plans,
   "002-repos": repos,
+  "003-replicas": replicas,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {

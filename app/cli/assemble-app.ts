@@ -1,0 +1,130 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Hono } from "hono";
+import { Probot, type Logger } from "probot";
+import { Activity } from "../effects/activity.ts";
+import type { ShippedAction } from "../effects/context.ts";
+import { Decider } from "../effects/decider.ts";
+import { periodic, type Every } from "../effects/every.ts";
+import { Performer } from "../effects/performer.ts";
+import type { Plan } from "../flow/plan.ts";
+import type { Timing } from "../flow/turn.ts";
+import { GitHub, PlainOctokit } from "../github/client.ts";
+import { Inbox } from "../store/inbox.ts";
+import { noPeers, type Peers } from "../store/peers.ts";
+import type { Db } from "../store/schema.ts";
+import { listen } from "../webhooks/handlers.ts";
+
+export interface Intervals extends Timing {
+  /** Between two writes of one installation. */
+  writeGapMs: number;
+  /** Before the first retry of a failed effect; later ones double. */
+  retryMs: number;
+}
+
+/** GitHub asks for a second between writes, and usually starts CI within a few. */
+export const GITHUB_INTERVALS: Intervals = {
+  writeGapMs: 1000,
+  retryMs: 1000,
+  ciStartMs: 20_000,
+  ciLateMs: 15 * 60_000,
+  pollMs: 3000,
+  outageMs: 60_000,
+  statusMs: 10_000,
+};
+
+export interface Credentials {
+  appId: number;
+  privateKey: string;
+}
+
+export interface AppSettings extends Credentials {
+  secret: string;
+  reviewer?: Credentials;
+  baseUrl?: string;
+  /** Carries every request to GitHub. */
+  fetch?: typeof fetch;
+  action: ShippedAction;
+  intervals: Intervals;
+  log: Logger;
+  onPlan?: (plan: Plan) => void;
+}
+
+export interface AssembledApp {
+  /** Takes a webhook whose signature needs no check. Resolves once its facts are stored. */
+  receive: Probot["receive"];
+  webhookPath: string;
+  /** Answers a signed webhook, and leaves any other request to `next`. */
+  webhooks(request: IncomingMessage, response: ServerResponse, next: () => void): unknown;
+  /** Every route but the webhooks'. */
+  pages: Hono;
+  github: GitHub;
+  every: Every;
+  isBusy(): boolean;
+  /** Finishes the requests that are on their way to GitHub. The database stays open. */
+  stop(): Promise<void>;
+}
+
+/** The one place where the App's parts are put together. It takes up the stored work at once. */
+export async function assembleApp(
+  options: AppSettings & { db: Db; peers?: Peers },
+): Promise<AssembledApp> {
+  const { db, peers = noPeers(), intervals, log, secret, baseUrl, action } = options;
+  const send: typeof fetch = (url, init) => {
+    peers.requireLocks();
+    return (options.fetch ?? fetch)(url, init);
+  };
+  const probotFor = ({ appId, privateKey }: Credentials): Promise<Probot> =>
+    new Probot({
+      appId,
+      privateKey,
+      secret,
+      baseUrl,
+      log,
+      Octokit: PlainOctokit,
+      request: { fetch: send },
+    }).ready();
+  const probot = await probotFor(options);
+  const github = new GitHub(probot, intervals.writeGapMs);
+  const reviewer =
+    options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
+
+  const activity = new Activity(log);
+  const every = periodic(db, peers, activity);
+  const parts = {
+    services: { db, github, reviewer, action },
+    activity,
+    log,
+    retryMs: intervals.retryMs,
+  };
+  const performer = new Performer({ ...parts, onReported: (key) => decider.wake(key) });
+  const decider: Decider = new Decider({
+    ...parts,
+    timing: intervals,
+    onDecided(plan, effects) {
+      effects.forEach((effect) => performer.start(effect));
+      options.onPlan?.(plan);
+    },
+  });
+  const inbox = new Inbox(db, (key) => decider.wake(key));
+  listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
+  const pages = new Hono();
+
+  await performer.resume();
+  await decider.resume();
+
+  return {
+    receive: (event) => probot.receive(event),
+    webhookPath: probot.webhookPath,
+    webhooks: await probot.getNodeMiddleware(),
+    pages,
+    github,
+    every,
+    isBusy: () => activity.busy,
+    async stop() {
+      const stopped = activity.stop();
+      github.close();
+      reviewer?.close();
+      await stopped;
+    },
+  };
+}

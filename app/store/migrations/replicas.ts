@@ -1,0 +1,16 @@
+import type { Migration } from "kysely";
+
+export const replicas: Migration = {
+  async up({ schema }) {
+    await schema
+      .createTable("chores")
+      .addColumn("name", "text", (column) => column.primaryKey())
+      .addColumn("began", "bigint", (column) => column.notNull())
+      .execute();
+    await schema
+      .alterTable("effects")
+      .addColumn("begun", "integer", (column) => column.notNull().defaultTo(0))
+      .execute();
+    await schema.createIndex("effects_by_due").on("effects").column("due").execute();
+  },
+};
