@@ -6,7 +6,7 @@ import { destination, pino } from "pino";
 import { stringify } from "yaml";
 import { meterApi } from "../../app/cli/api-meter.ts";
 import { startLocalStack } from "../../app/cli/local-stack.ts";
-import { GITHUB_INTERVALS } from "../../app/cli/start-app.ts";
+import { GITHUB_INTERVALS } from "../../app/cli/assemble-app.ts";
 import { itemsOf } from "../../app/flow/lookup.ts";
 import { createRepo, seedFiles } from "../../app/playground/world/repos.ts";
 import { planState } from "../../app/views/states.ts";
