@@ -11,6 +11,7 @@ import type { Timing } from "../flow/turn.ts";
 import { GitHub, PlainOctokit } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
+import { forgetBefore } from "../store/retention.ts";
 import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
 
@@ -32,6 +33,10 @@ export const GITHUB_INTERVALS: Intervals = {
   statusMs: 10_000,
 };
 
+const DAY_MS = 86_400_000;
+/** How often one of several replicas looks for work that a dead one has left. */
+const RESCUE_MS = 5000;
+
 export interface Credentials {
   appId: number;
   privateKey: string;
@@ -46,6 +51,8 @@ export interface AppSettings extends Credentials {
   action: ShippedAction;
   intervals: Intervals;
   log: Logger;
+  /** How long an ended plan keeps its jobs and facts. Without it, for ever. */
+  retentionDays?: number;
   onPlan?: (plan: Plan) => void;
 }
 
@@ -92,6 +99,7 @@ export async function assembleApp(
   const every = periodic(db, peers, activity);
   const parts = {
     services: { db, github, reviewer, action },
+    peers,
     activity,
     log,
     retryMs: intervals.retryMs,
@@ -101,7 +109,7 @@ export async function assembleApp(
     ...parts,
     timing: intervals,
     onDecided(plan, effects) {
-      effects.forEach((effect) => performer.start(effect));
+      effects.forEach(({ effect, due }) => performer.start(effect.id, due));
       options.onPlan?.(plan);
     },
   });
@@ -111,6 +119,18 @@ export async function assembleApp(
 
   await performer.resume();
   await decider.resume();
+  if (peers.queue) {
+    await peers.queue.listen(({ task, key }) =>
+      task === "decide" ? decider.take(key) : performer.start(key),
+    );
+    every("rescue", RESCUE_MS, async () => {
+      await performer.takeUp(Date.now());
+      await decider.resume();
+    });
+  }
+  const { retentionDays } = options;
+  if (retentionDays)
+    every("retention", DAY_MS, () => forgetBefore(db, Date.now() - retentionDays * DAY_MS));
 
   return {
     receive: (event) => probot.receive(event),

@@ -34,6 +34,8 @@ let keyPair: Promise<KeyPairKeyObjectResult> | undefined;
 export interface StackOptions {
   /** Where the stack makes the folder for its repositories, jobs and database. */
   parentFolder?: string;
+  /** A PostgreSQL URL to use in place of a file in that folder. */
+  database?: string;
   machine: Machine;
   log: Logger;
   intervals?: Partial<Intervals>;
@@ -57,6 +59,7 @@ export interface LocalStack {
 /** The real App, installed on a playground. */
 export async function startLocalStack({
   parentFolder = tmpdir(),
+  database,
   machine,
   log,
   intervals,
@@ -90,7 +93,7 @@ export async function startLocalStack({
     baseUrl: hub.url,
     host: "127.0.0.1",
     port: 0,
-    database: join(folder, "planloom.sqlite"),
+    database: database ?? join(folder, "planloom.sqlite"),
     action,
     intervals: { ...NO_WAITING, ...intervals },
     log,

@@ -30,6 +30,12 @@ program
   )
   .action(async (options) => exit(await (await import("./serve.ts")).serve(options)));
 
+program
+  .command("backup")
+  .description("copy the SQLite database, even while the App runs")
+  .argument("<file>", "a file that does not exist yet")
+  .action(async (file) => exit((await import("./backup.ts")).backUp(file)));
+
 local("try")
   .description("run a whole plan on a local repository, and add its branch there")
   .argument("[request]", "what to do; the first line is the title")

@@ -6,12 +6,16 @@ import { parseEnv } from "node:util";
 import { pino } from "pino";
 import * as z from "zod";
 import { messageOf } from "../../contracts/text.ts";
+import { POSTGRES_URL, StoreRefused } from "../store/open.ts";
 import { GITHUB_INTERVALS } from "./assemble-app.ts";
 import { builtAction } from "./installed.ts";
 import { ENV_FILE, register } from "./register.ts";
 import { interrupted } from "./signals.ts";
 import { startApp } from "./start-app.ts";
 import { UsageError } from "./usage.ts";
+
+/** Within the 30 seconds that Kubernetes and the compose file allow. */
+const SHUTDOWN_MS = 25_000;
 
 const id = z.coerce.number().int().positive().optional();
 const pem = z
@@ -36,6 +40,12 @@ const environment = z.object({
     .regex(/^[\w.-]+\/[\w./-]+@[\w./-]+$/, "must look like owner/repo/action@ref")
     .optional(),
   PLANLOOM_DATABASE: z.string().default("planloom.sqlite"),
+  DATABASE_URL: z.string().regex(POSTGRES_URL, "must start with postgres://").optional(),
+  RETENTION_DAYS: z.coerce.number().int().min(0).default(90),
+  METRICS_TOKEN: z
+    .string()
+    .regex(/^[\w.~+/-]{16,}=*$/, "must be 16 or more letters and digits")
+    .optional(),
   GITHUB_API_URL: z.url().default("https://api.github.com"),
   HOST: z.string().default("127.0.0.1"),
   PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
@@ -76,13 +86,26 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     baseUrl: env.GITHUB_API_URL,
     host: env.HOST,
     port: env.PORT,
-    database: env.PLANLOOM_DATABASE,
+    database: env.DATABASE_URL ?? env.PLANLOOM_DATABASE,
+    retentionDays: env.RETENTION_DAYS,
+    metricsToken: env.METRICS_TOKEN,
     action: env.PLANLOOM_ACTION ? { uses: env.PLANLOOM_ACTION } : builtAction,
     intervals: GITHUB_INTERVALS,
     log,
+  }).catch((error: unknown) => {
+    throw error instanceof StoreRefused ? new UsageError(error.message) : error;
   });
+  // Whatever is cut short here is stored, and is taken up by another replica or the next start.
+  const quit = (reason: string): never => {
+    log.fatal(reason);
+    process.exit(1);
+  };
+  void app.lost?.then((error) =>
+    quit(`The connection to the database was lost: ${messageOf(error)}`),
+  );
   log.info({ url: app.webhookUrl }, "Listening for webhooks");
   await stopping;
+  setTimeout(() => quit("Stopped with requests to GitHub unanswered"), SHUTDOWN_MS).unref();
   await app.stop();
   return true;
 }
@@ -104,7 +127,7 @@ async function requireFreePort(host: string, port: number): Promise<void> {
   await once(probe.close(), "close");
 }
 
-function readEnvironment(): z.infer<typeof environment> {
+export function readEnvironment(): z.infer<typeof environment> {
   // Kept out of `process.env`, where its old values would hide those that registering adds.
   const saved = existsSync(ENV_FILE)
     ? parseEnv(new TextDecoder().decode(readFileSync(ENV_FILE)))

@@ -6,12 +6,8 @@ import { routesOf } from "../flow/routes.ts";
 import type { Timing } from "../flow/turn.ts";
 import { isTransient } from "../github/errors.ts";
 import { addEffects, type StoredEffect } from "../store/effects.ts";
-import {
-  markDecided,
-  plansWithUndecidedFacts,
-  undecidedFacts,
-  type StoredFact,
-} from "../store/facts.ts";
+import { markDecided, plansWithUndecidedFacts, undecidedFacts } from "../store/facts.ts";
+import type { Peers } from "../store/peers.ts";
 import { loadPlan, savePlan, saveRoutes } from "../store/plans.ts";
 import type { Activity } from "./activity.ts";
 import { admitFact } from "./admit-fact.ts";
@@ -20,9 +16,12 @@ import { shareSlots } from "./share-slots.ts";
 
 /** How many retry intervals a plan's facts wait after GitHub or the store has failed. */
 const SETBACK_FACTOR = 10;
+/** With this many plans in hand, a replica offers further ones to the others. */
+const HANDFUL = 16;
 
 interface Parts {
   services: Services;
+  peers: Peers;
   activity: Activity;
   log: Logger;
   timing: Timing;
@@ -40,24 +39,36 @@ export class Decider {
     this.#parts = parts;
   }
 
+  /** Wakes every plan that has facts waiting. */
   async resume(): Promise<void> {
-    for (const key of await plansWithUndecidedFacts(this.#parts.services.db)) this.wake(key);
+    for (const key of await plansWithUndecidedFacts(this.#parts.services.db)) this.take(key);
   }
 
   wake(key: string): void {
+    const {
+      activity,
+      peers: { queue },
+    } = this.#parts;
+    if (queue && this.#active.size >= HANDFUL && !this.#active.has(key))
+      activity.start(() => queue.send({ task: "decide", key }, 0));
+    else this.take(key);
+  }
+
+  take(key: string): void {
     const idle = !this.#active.has(key);
     this.#active.set(key, true);
     if (idle) this.#parts.activity.start(() => this.#drain(key));
   }
 
   async #drain(key: string): Promise<void> {
-    const { services, activity, retryMs } = this.#parts;
+    const { services, peers, activity, retryMs } = this.#parts;
     try {
       for (;;) {
         this.#active.set(key, false);
-        const facts = await undecidedFacts(services.db, key);
-        if (facts.length > 0) await this.#decide(key, facts);
-        else if (!this.#active.get(key)) break;
+        const owned = await peers.alone(`plan ${key}`, () => this.#decide(key));
+        // A replica that found the plan locked has left its facts to this one.
+        const more = owned && (await undecidedFacts(services.db, key)).length > 0;
+        if (!more && !this.#active.get(key)) break;
       }
       this.#active.delete(key);
     } catch (error) {
@@ -66,8 +77,10 @@ export class Decider {
     }
   }
 
-  async #decide(key: string, facts: readonly StoredFact[]): Promise<void> {
-    const { services, timing, log, onDecided } = this.#parts;
+  async #decide(key: string): Promise<void> {
+    const { services, peers, timing, log, onDecided } = this.#parts;
+    const facts = await undecidedFacts(services.db, key);
+    if (facts.length === 0) return;
     const before = await loadPlan(services.db, key);
     let plan = before;
     const effects: Effect[] = [];
@@ -98,7 +111,7 @@ export class Decider {
       await addEffects(tx, stored);
       if (!before || String(routesOf(before)) !== String(routesOf(after)))
         await saveRoutes(tx, key, routesOf(after));
-      return shareSlots(tx, key, before, after);
+      return shareSlots(tx, peers, key, before, after);
     });
     onDecided(after, stored);
     granted.forEach((other) => this.wake(other));

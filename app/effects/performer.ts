@@ -8,8 +8,18 @@ import { isConditional, isStillWanted } from "../flow/wanted.ts";
 import { sendAs } from "../github/client.ts";
 import { isTransient, Withdrawn } from "../github/errors.ts";
 import type { Priority } from "../github/pacer.ts";
-import { allEffects, postponeEffect, removeEffect, type StoredEffect } from "../store/effects.ts";
+import {
+  assumeAttempted,
+  beginEffect,
+  effectsDueBy,
+  effectState,
+  postponeEffect,
+  removeEffect,
+  type StoredEffect,
+} from "../store/effects.ts";
+import { isStoreOutage } from "../store/errors.ts";
 import { addFact } from "../store/facts.ts";
+import type { Peers } from "../store/peers.ts";
 import { loadPlan } from "../store/plans.ts";
 import type { Activity } from "./activity.ts";
 import type { Handler, Services } from "./context.ts";
@@ -18,6 +28,10 @@ import { handlers } from "./handlers.ts";
 /** With a first wait of a second, these ride out about three hours of GitHub being down. */
 const MAX_ATTEMPTS = 28;
 const MAX_BACKOFF_FACTOR = 600;
+/** How many retry intervals pass before an attempt that was cut short is repeated. Its last request may still be landing. */
+const CUT_SHORT_FACTOR = 3;
+/** A longer wait is left to whichever replica is there when it ends. */
+const OWN_TIMER_MS = 5000;
 
 const PRIORITY: Partial<Record<EffectType, Priority>> = {
   "ensure-branch": "urgent",
@@ -38,6 +52,7 @@ const PRIORITY: Partial<Record<EffectType, Priority>> = {
 
 interface Parts {
   services: Services;
+  peers: Peers;
   activity: Activity;
   log: Logger;
   retryMs: number;
@@ -54,28 +69,67 @@ export class Performer {
 
   /** Takes up what was left when the App last stopped. Any of it may have reached GitHub. */
   async resume(): Promise<void> {
-    for (const stored of await allEffects(this.#parts.services.db)) {
-      this.start({ ...stored, attempts: stored.attempts + 1 });
+    await assumeAttempted(this.#parts.services.db);
+    await this.takeUp(this.#parts.peers.queue ? Date.now() : Number.MAX_SAFE_INTEGER);
+  }
+
+  /** Starts the effects that are due by `time`, unless a replica is at them. */
+  async takeUp(time: number): Promise<void> {
+    for (const { id, due } of await effectsDueBy(this.#parts.services.db, time))
+      this.start(id, due);
+  }
+
+  start(id: string, due = 0): void {
+    const {
+      activity,
+      peers: { queue },
+    } = this.#parts;
+    if (queue && due > Date.now() + OWN_TIMER_MS)
+      activity.start(() => queue.send({ task: "perform", key: id }, due));
+    else activity.start(() => this.#own(id), due);
+  }
+
+  async #own(id: string): Promise<void> {
+    const { services, peers, retryMs } = this.#parts;
+    let next: number | undefined;
+    try {
+      await peers.alone(`effect ${id}`, async () => {
+        const stored = await beginEffect(services.db, id);
+        next = await (stored ? this.#attempt(stored) : this.#recover(id));
+      });
+    } catch (error) {
+      next = Date.now() + retryMs * CUT_SHORT_FACTOR;
+      throw error;
+    } finally {
+      if (next !== undefined) this.start(id, next);
     }
   }
 
-  start(stored: StoredEffect): void {
-    this.#parts.activity.start(() => this.#attempt(stored), stored.due);
+  /** An effect that is begun but has no owner was cut short. Returns when it is due, if ever. */
+  async #recover(id: string): Promise<number | undefined> {
+    const { services, retryMs } = this.#parts;
+    const state = await effectState(services.db, id);
+    if (!state?.begun) return state?.due;
+    return this.#postpone(id, retryMs * CUT_SHORT_FACTOR);
   }
 
-  async #attempt(stored: StoredEffect): Promise<void> {
+  async #postpone(id: string, ms: number): Promise<number> {
+    const due = Date.now() + ms;
+    await postponeEffect(this.#parts.services.db, id, due);
+    return due;
+  }
+
+  /** Returns when to try again, if that is needed. */
+  async #attempt(stored: StoredEffect): Promise<number | undefined> {
     const { services, log, retryMs, onReported } = this.#parts;
     const { effect, plan, attempts } = stored;
     let report: Fact;
     try {
       report = { type: "effect-done", effect: effect.id, result: await this.#perform(stored) };
     } catch (error) {
-      if (isTransient(error) && attempts < MAX_ATTEMPTS) {
-        const due = Date.now() + retryMs * Math.min(2 ** attempts, MAX_BACKOFF_FACTOR);
-        const later = { ...stored, attempts: attempts + 1, due };
-        await postponeEffect(services.db, later);
-        return this.start(later);
-      }
+      if (isStoreOutage(error)) throw error;
+      if (isTransient(error) && attempts < MAX_ATTEMPTS)
+        return this.#postpone(effect.id, retryMs * Math.min(2 ** attempts, MAX_BACKOFF_FACTOR));
       if (error instanceof Withdrawn) {
         report = { type: "effect-withdrawn", effect: effect.id };
       } else {
@@ -88,10 +142,10 @@ export class Performer {
       }
     }
     await services.db.transaction().execute(async (tx) => {
-      await removeEffect(tx, effect.id);
-      await addFact(tx, plan, report);
+      if (await removeEffect(tx, effect.id)) await addFact(tx, plan, report);
     });
     onReported(plan);
+    return undefined;
   }
 
   async #perform({ effect, plan: planKey, attempts }: StoredEffect): Promise<unknown> {

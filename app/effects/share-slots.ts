@@ -5,10 +5,12 @@ import type { Plan } from "../flow/plan.ts";
 import { claimsIn, replaceClaims, updateClaim } from "../store/claims.ts";
 import { addUse, useOn } from "../store/daily-use.ts";
 import { addFact } from "../store/facts.ts";
+import type { Peers } from "../store/peers.ts";
 import type { Db } from "../store/schema.ts";
 /** Records a plan's use and claims, and grants those that now fit. Returns the plans that have news. */
 export async function shareSlots(
   db: Db,
+  peers: Peers,
   key: string,
   before: Plan | undefined,
   after: Plan,
@@ -16,9 +18,12 @@ export async function shareSlots(
   const { installation } = after;
   const day = dayOf(Date.now());
   const used = amounts((resource) => after.spent[resource] - (before?.spent[resource] ?? 0));
-  if (used.usd > 0 || used.minutes > 0) await addUse(db, installation, day, used);
+  const hasUsed = used.usd > 0 || used.minutes > 0;
   const claims = claimsOf(after);
-  if (isDeepStrictEqual(claims, before ? claimsOf(before) : [])) return [];
+  const hasNewClaims = !isDeepStrictEqual(claims, before ? claimsOf(before) : []);
+  if (hasUsed || hasNewClaims) await peers.takeTurn(db, `slots ${installation}`);
+  if (hasUsed) await addUse(db, installation, day, used);
+  if (!hasNewClaims) return [];
 
   const stored = await claimsIn(db, installation);
   // A grant stands from the moment it is made, though its plan may not have read that fact yet.

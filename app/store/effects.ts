@@ -19,22 +19,61 @@ export async function addEffects(db: Db, effects: readonly StoredEffect[]): Prom
   await db.insertInto("effects").values(rows).execute();
 }
 
-export async function allEffects(db: Db): Promise<StoredEffect[]> {
-  const rows = await db
+export function effectsDueBy(db: Db, time: number): Promise<{ id: string; due: number }[]> {
+  return db
     .selectFrom("effects")
-    .select(["plan", "body", "attempts", "due"])
+    .select(["id", "due"])
+    .where("due", "<=", time)
     .orderBy("due")
     .execute();
-  return rows.map(({ body, ...rest }) => ({ ...rest, effect: JSON.parse(body) as Effect }));
 }
 
-export async function postponeEffect(
+/** A database restored from a backup does not know what was done since. */
+export async function assumeAttempted(db: Db): Promise<void> {
+  await db.updateTable("effects").set({ attempts: 1 }).where("attempts", "=", 0).execute();
+}
+
+/** Records that an attempt begins. Returns nothing unless the effect is due and not begun. */
+export async function beginEffect(db: Db, id: string): Promise<StoredEffect | undefined> {
+  const row = await db
+    .updateTable("effects")
+    .set({ begun: 1 })
+    .where("id", "=", id)
+    .where("begun", "=", 0)
+    .where("due", "<=", Date.now())
+    .returning(["plan", "body", "attempts", "due"])
+    .executeTakeFirst();
+  return (
+    row && {
+      plan: row.plan,
+      attempts: row.attempts,
+      due: row.due,
+      effect: JSON.parse(row.body) as Effect,
+    }
+  );
+}
+
+export function effectState(
   db: Db,
-  { effect, attempts, due }: StoredEffect,
-): Promise<void> {
-  await db.updateTable("effects").set({ attempts, due }).where("id", "=", effect.id).execute();
+  id: string,
+): Promise<{ begun: number; due: number } | undefined> {
+  return db.selectFrom("effects").select(["begun", "due"]).where("id", "=", id).executeTakeFirst();
 }
 
-export async function removeEffect(db: Db, id: string): Promise<void> {
-  await db.deleteFrom("effects").where("id", "=", id).execute();
+/** Counts the attempt that was begun as one that may have reached GitHub. */
+export async function postponeEffect(db: Db, id: string, due: number): Promise<void> {
+  await db
+    .updateTable("effects")
+    .set((row) => ({ attempts: row("attempts", "+", 1), due, begun: 0 }))
+    .where("id", "=", id)
+    .execute();
+}
+
+/** Returns whether it was still there. */
+export async function removeEffect(db: Db, id: string): Promise<boolean> {
+  const { numDeletedRows } = await db
+    .deleteFrom("effects")
+    .where("id", "=", id)
+    .executeTakeFirstOrThrow();
+  return numDeletedRows > 0;
 }

@@ -20,6 +20,7 @@ export async function addFact(
     .execute();
 }
 
+/** Ids may commit out of order, so the mark and not a position tells what is left. */
 export async function undecidedFacts(db: Db, plan: string): Promise<StoredFact[]> {
   const rows = await db
     .selectFrom("facts")
@@ -42,14 +43,15 @@ export async function plansWithUndecidedFacts(db: Db): Promise<string[]> {
   return rows.map(({ plan }) => plan);
 }
 
+/** Throws if another replica got to any of them first, so that this decision is not stored. */
 export async function markDecided(db: Db, facts: readonly StoredFact[]): Promise<void> {
-  await db
+  const ids = facts.map(({ id }) => id);
+  const { numUpdatedRows } = await db
     .updateTable("facts")
     .set({ decided: 1 })
-    .where(
-      "id",
-      "in",
-      facts.map(({ id }) => id),
-    )
-    .execute();
+    .where("id", "in", ids)
+    // Spelled so that SQLite finds the rows by their ids.
+    .where("decided", "<>", 1)
+    .executeTakeFirstOrThrow();
+  if (Number(numUpdatedRows) !== ids.length) throw new Error("A fact was decided twice.");
 }

@@ -1,6 +1,9 @@
 import type { Plan } from "../flow/plan.ts";
 import type { Db } from "./schema.ts";
 
+/** For `like`: the keys of the repositories' upkeep records, which stay open for ever. */
+export const UPKEEP_KEYS = "%#0";
+
 export async function loadPlan(db: Db, key: string): Promise<Plan | undefined> {
   const row = await db.selectFrom("plans").select("body").where("key", "=", key).executeTakeFirst();
   return row && (JSON.parse(row.body) as Plan);
@@ -17,6 +20,7 @@ export async function savePlan(db: Db, key: string, plan: Plan): Promise<void> {
     installation,
     repo: request.repoId,
     state: plan.end ?? ("open" as const),
+    changed: Date.now(),
     points,
     usd: spent.usd,
   };

@@ -19,6 +19,8 @@ export interface Tables {
     installation: number;
     repo: number;
     state: "open" | "merged" | "cancelled" | "unstarted";
+    /** When it was last saved. */
+    changed: number;
     points: number;
     usd: number;
   };

@@ -11,6 +11,7 @@ import { startAgent, withPort } from "./agent.js";
 import { QUICK_FOLDER } from "./folders.js";
 import { runStepInProcess, unbundledAction } from "./in-process-action.js";
 import { clientFor } from "./person.js";
+import { freshPostgres } from "./postgres.js";
 import { watchTraffic } from "./watch.js";
 
 /** Tests that are about these phases set `phases: {}`. */
@@ -41,6 +42,7 @@ export async function scenario({
   const stack = await startLocalStack({
     // An agent's sandbox may hide `/dev`.
     parentFolder: bundled || sandbox ? undefined : QUICK_FOLDER,
+    database: await freshPostgres(),
     machine: {
       env: { PATH: process.env.PATH, HOME: home, PLANLOOM_NO_SANDBOX: sandbox ? "" : "1", ...env },
       toolCache: toolCache ?? join(home, "tools"),

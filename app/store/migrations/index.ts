@@ -1,4 +1,5 @@
 import { Migrator, type Kysely } from "kysely";
+import { messageOf } from "../../../contracts/text.ts";
 import type { Tables } from "../schema.ts";
 import { plans } from "./plans.ts";
 import { replicas } from "./replicas.ts";
@@ -14,5 +15,9 @@ const migrations = {
 export async function migrate(db: Kysely<Tables>): Promise<void> {
   const provider = { getMigrations: () => Promise.resolve(migrations) };
   const { error } = await new Migrator({ db, provider }).migrateToLatest();
-  if (error) throw new Error("The database could not be brought up to date.", { cause: error });
+  if (/previously executed migration .* is missing/.test(String(error)))
+    throw new Error(
+      "It was written by a newer release of Planloom. Run that release, or restore a backup from before the upgrade.",
+    );
+  if (error) throw new Error(`A migration failed: ${messageOf(error)}`, { cause: error });
 }

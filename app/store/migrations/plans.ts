@@ -1,10 +1,13 @@
-import type { Migration } from "kysely";
+import { PostgresAdapter, type Migration } from "kysely";
 
 export const plans: Migration = {
-  async up({ schema }) {
+  async up(db) {
+    const { schema } = db;
+    // SQLite numbers an integer key by itself, and no other kind.
+    const isPostgres = db.getExecutor().adapter instanceof PostgresAdapter;
     await schema
       .createTable("facts")
-      .addColumn("id", "integer", (column) => column.primaryKey())
+      .addColumn("id", isPostgres ? "bigserial" : "integer", (column) => column.primaryKey())
       .addColumn("plan", "text", (column) => column.notNull())
       .addColumn("delivery", "text")
       .addColumn("body", "text", (column) => column.notNull())
@@ -21,8 +24,8 @@ export const plans: Migration = {
       .addColumn("installation", "bigint", (column) => column.notNull())
       .addColumn("repo", "bigint", (column) => column.notNull())
       .addColumn("state", "text", (column) => column.notNull())
-      .addColumn("points", "real", (column) => column.notNull())
-      .addColumn("usd", "real", (column) => column.notNull())
+      .addColumn("points", "double precision", (column) => column.notNull())
+      .addColumn("usd", "double precision", (column) => column.notNull())
       .execute();
     await schema
       .createIndex("plans_by_installation")
@@ -66,8 +69,8 @@ export const plans: Migration = {
       .createTable("daily_use")
       .addColumn("installation", "bigint", (column) => column.notNull())
       .addColumn("day", "integer", (column) => column.notNull())
-      .addColumn("usd", "real", (column) => column.notNull())
-      .addColumn("minutes", "real", (column) => column.notNull())
+      .addColumn("usd", "double precision", (column) => column.notNull())
+      .addColumn("minutes", "double precision", (column) => column.notNull())
       .addPrimaryKeyConstraint("daily_use_key", ["installation", "day"])
       .execute();
 

@@ -11,6 +11,11 @@ export const replicas: Migration = {
       .alterTable("effects")
       .addColumn("begun", "integer", (column) => column.notNull().defaultTo(0))
       .execute();
+    await schema
+      .alterTable("plans")
+      .addColumn("changed", "bigint", (column) => column.notNull().defaultTo(0))
+      .execute();
+    await schema.createIndex("jobs_by_plan").on("jobs").column("plan").execute();
     await schema.createIndex("effects_by_due").on("effects").column("due").execute();
   },
 };

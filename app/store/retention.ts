@@ -1,0 +1,52 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { UPKEEP_KEYS } from "./plans.ts";
+import type { Db } from "./schema.ts";
+
+/** SQLite's statements block the process, so webhooks get their turn between batches. */
+const BATCH = 500;
+
+/**
+ * Removes the jobs and decided facts of plans that were over before `time`, and other decided facts
+ * of that age that belong to no request's plan. The plans stay, since their spend carries over.
+ */
+export async function forgetBefore(db: Db, time: number): Promise<void> {
+  // A plan that has ended may still be counting what its cancelled jobs spent.
+  const inUse = db
+    .selectFrom("plans")
+    .select("key")
+    .where((plan) =>
+      plan.or([
+        plan("state", "=", "open"),
+        plan("changed", ">=", time),
+        plan("key", "in", db.selectFrom("effects").select("plan")),
+      ]),
+    );
+
+  await inBatches(() =>
+    db
+      .deleteFrom("facts")
+      .where("id", "in", (facts) =>
+        facts
+          .selectFrom("facts")
+          .select("id")
+          .where("decided", "<>", 0)
+          .where("at", "<", time)
+          .where("plan", "not in", inUse.where("key", "not like", UPKEEP_KEYS))
+          .orderBy("id")
+          .limit(BATCH),
+      )
+      .executeTakeFirstOrThrow(),
+  );
+  await inBatches(() =>
+    db
+      .deleteFrom("jobs")
+      .where("id", "in", (jobs) =>
+        jobs.selectFrom("jobs").select("id").where("plan", "not in", inUse).limit(BATCH),
+      )
+      .executeTakeFirstOrThrow(),
+  );
+}
+
+async function inBatches(remove: () => Promise<{ numDeletedRows: bigint }>): Promise<void> {
+  while ((await remove()).numDeletedRows > 0) await nextTurn();
+}
