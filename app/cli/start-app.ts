@@ -1,110 +1,75 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Probot, type Logger } from "probot";
-import { Activity } from "../effects/activity.ts";
-import type { ShippedAction } from "../effects/context.ts";
-import { Decider } from "../effects/decider.ts";
-import { Performer } from "../effects/performer.ts";
-import type { Plan } from "../flow/plan.ts";
-import type { Timing } from "../flow/turn.ts";
-import { GitHub, PlainOctokit } from "../github/client.ts";
-import { Inbox } from "../store/inbox.ts";
-import { openSqlite } from "../store/sqlite.ts";
-import { listen } from "../webhooks/handlers.ts";
+import { getRequestListener } from "@hono/node-server";
+import { sql } from "kysely";
+import type { GitHub } from "../github/client.ts";
+import { openStore, type Store } from "../store/open.ts";
+import { assembleApp, type AppSettings } from "./assemble-app.ts";
 
-export interface Intervals extends Timing {
-  /** Between two writes of one installation. */
-  writeGapMs: number;
-  /** Before the first retry of a failed effect; later ones double. */
-  retryMs: number;
-}
+/** GitHub waits no longer than this for the answer to a webhook. */
+const ANSWER_MS = 10_000;
 
-/** GitHub asks for a second between writes, and usually starts CI within a few. */
-export const GITHUB_INTERVALS: Intervals = {
-  writeGapMs: 1000,
-  retryMs: 1000,
-  ciStartMs: 20_000,
-  ciLateMs: 15 * 60_000,
-  pollMs: 3000,
-  outageMs: 60_000,
-  statusMs: 10_000,
-};
-
-export interface Credentials {
-  appId: number;
-  privateKey: string;
-}
-
-export interface AppOptions extends Credentials {
-  secret: string;
-  reviewer?: Credentials;
-  baseUrl?: string;
+export interface AppOptions extends AppSettings {
   host?: string;
   port: number;
+  /** An SQLite file, or a PostgreSQL URL. */
   database: string;
-  action: ShippedAction;
-  intervals: Intervals;
-  log: Logger;
-  onPlan?: (plan: Plan) => void;
+  /** The bearer token for `/metrics`. Without it, there is no such route. */
+  metricsToken?: string;
 }
 
-export interface RunningApp {
+export interface RunningApp extends Pick<Store, "lost"> {
   webhookUrl: string;
   github: GitHub;
   isBusy(): boolean;
   stop(): Promise<void>;
 }
 
-/** The one place where the App's parts are put together. */
+/** Opens the database, and puts the App behind an HTTP server. */
 export async function startApp(options: AppOptions): Promise<RunningApp> {
-  const { intervals, log, secret, baseUrl, action } = options;
-  const probotFor = ({ appId, privateKey }: Credentials): Promise<Probot> =>
-    new Probot({ appId, privateKey, secret, baseUrl, log, Octokit: PlainOctokit }).ready();
-  const probot = await probotFor(options);
-  const github = new GitHub(probot, intervals.writeGapMs);
-  const reviewer =
-    options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
-  const db = await openSqlite(options.database);
+  const store = await openStore(options.database, options.log);
+  const { db, peers } = store;
+  const metrics = options.metricsToken
+    ? (await import("./metrics.ts")).startMetrics(db, options.metricsToken, options.fetch)
+    : undefined;
+  const app = await assembleApp({ ...options, db, peers, fetch: metrics?.fetch ?? options.fetch });
 
-  const activity = new Activity(log);
-  const parts = {
-    services: { db, github, reviewer, action },
-    activity,
-    log,
-    retryMs: intervals.retryMs,
-  };
-  const performer = new Performer({ ...parts, onReported: (key) => decider.wake(key) });
-  const decider: Decider = new Decider({
-    ...parts,
-    timing: intervals,
-    onDecided(plan, effects) {
-      effects.forEach((effect) => performer.start(effect));
-      options.onPlan?.(plan);
-    },
+  metrics?.serveOn(app.pages);
+  app.pages.get("/healthz", (http) => http.text("ok"));
+  app.pages.get("/readyz", async (http) => {
+    const ready = server.listening && (await canWork(store));
+    return ready ? http.text("ok") : http.text("not ready", 503);
   });
-  const inbox = new Inbox(db, (key) => decider.wake(key));
-  listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
-  await performer.resume();
-  await decider.resume();
-
-  const webhooks = await probot.getNodeMiddleware();
-  const server = createServer(
-    (request, response) => void webhooks(request, response, () => response.writeHead(404).end()),
-  );
+  const pages = getRequestListener(app.pages.fetch, { overrideGlobalObjects: false });
+  const server = createServer((request, response) => {
+    if (!server.listening) response.setHeader("connection", "close");
+    if (request.url === app.webhookPath) metrics?.timeWebhook(response);
+    app.webhooks(request, response, () => void pages(request, response));
+  });
   await once(server.listen(options.port, options.host), "listening");
 
   return {
-    webhookUrl: `http://${options.host ?? "localhost"}:${(server.address() as AddressInfo).port}${probot.webhookPath}`,
-    github,
-    isBusy: () => activity.busy,
+    webhookUrl: `http://${options.host ?? "localhost"}:${(server.address() as AddressInfo).port}${app.webhookPath}`,
+    github: app.github,
+    lost: store.lost,
+    isBusy: () => app.isBusy(),
     async stop() {
+      const cutOff = setTimeout(() => server.closeAllConnections(), ANSWER_MS);
       await new Promise((resolve) => server.close(resolve));
-      const stopped = activity.stop();
-      github.close();
-      reviewer?.close();
-      await stopped;
-      await db.destroy();
+      clearTimeout(cutOff);
+      await app.stop();
+      await store.close();
     },
   };
+}
+
+async function canWork({ db, peers }: Store): Promise<boolean> {
+  try {
+    peers.requireLocks();
+    await sql`select 1`.execute(db);
+    return true;
+  } catch {
+    return false;
+  }
 }
