@@ -16,6 +16,7 @@ default_permissions:
 
 default_events:
   - check_run
+  - installation_target
   - issue_comment
   - issues
   - pull_request
@@ -23,5 +24,6 @@ default_events:
   - pull_request_review_comment
   - pull_request_review_thread
   - push
+  - repository
   - status
   - workflow_run

@@ -11,7 +11,9 @@ import type { Plan } from "../flow/plan.ts";
 import { nodeId } from "../playground/json/basics.ts";
 import type { GitHubApp, Repo } from "../playground/model.ts";
 import { startPlayground, type Playground } from "../playground/playground.ts";
+import { found } from "../playground/refusal.ts";
 import type { Machine } from "../playground/runner/job.ts";
+import { installationFor } from "../playground/world/installations.ts";
 import { seedFiles } from "../playground/world/repos.ts";
 import { workflowFile } from "../views/workflow.ts";
 import { builtAction, readAppManifest } from "./installed.ts";
@@ -112,7 +114,8 @@ export async function startLocalStack({
     playground,
     identity,
     async onboard(repo, files) {
-      const client = await app.github.repo(identity.installationId, repo.slug);
+      const { id } = found(installationFor(hub, identity, repo));
+      const client = await app.github.repo(id, repo.slug);
       const workflow = workflowFile(
         client.login,
         await publishAction(client, nodeId("R", repo.id), action),

@@ -6,12 +6,14 @@ import { Activity } from "../effects/activity.ts";
 import type { ShippedAction } from "../effects/context.ts";
 import { Decider } from "../effects/decider.ts";
 import { Performer } from "../effects/performer.ts";
+import { RepoWatch } from "../effects/repo-watch.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub, PlainOctokit } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
 import { openSqlite } from "../store/sqlite.ts";
 import { listen } from "../webhooks/handlers.ts";
+import { listenToRepositories } from "../webhooks/repositories.ts";
 
 export interface Intervals extends Timing {
   /** Between two writes of one installation. */
@@ -85,6 +87,9 @@ export async function startApp(options: AppOptions): Promise<RunningApp> {
   });
   const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
+  const repos = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
+  listenToRepositories(probot, repos);
+  repos.syncSoon();
   await performer.resume();
   await decider.resume();
 

@@ -129,6 +129,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
     case "repo-seen":
+    case "repos-changed":
       return;
     case "button":
       return press(turn, fact);

@@ -51,6 +51,7 @@ export type Fact =
   | { type: "default-changed"; repo: string; pushed: boolean; settings: boolean }
   /** The App can reach a repository. It is `invited` if a person chose that one by name. */
   | ({ type: "repo-seen"; invited: boolean } & Site)
+  | { type: "repos-changed" }
   | { type: "run-ended"; job?: string; runId: number }
   | { type: "slot-granted"; job: string; reserved: Reservation }
   | { type: "day-capped"; resource: Resource }

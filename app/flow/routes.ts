@@ -12,6 +12,8 @@ export const route = {
   closing: (repoId: number, number: number): string => `${repoId}!${number}`,
   /** Also the key of the record that looks after the repository itself. */
   upkeep: (repoId: number): string => `${repoId}#0`,
+  /** For changes to a repository's name, its installation, or whether it can be reached. */
+  reach: (repoId: number): string => `${repoId}~`,
   repo: (repoId: number): string => `${repoId}`,
 };
 

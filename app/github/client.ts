@@ -58,6 +58,16 @@ export class GitHub {
     return (this.#login = `${data?.slug}[bot]`);
   }
 
+  async installations(): Promise<{ id: number; suspended: boolean; selected: boolean }[]> {
+    const octokit = await this.#probot.auth();
+    const all = await octokit.paginate(octokit.rest.apps.listInstallations, { per_page: 100 });
+    return all.map(({ id, suspended_at, repository_selection }) => ({
+      id,
+      suspended: Boolean(suspended_at),
+      selected: repository_selection === "selected",
+    }));
+  }
+
   async installationIn(
     slug: string,
   ): Promise<{ id: number; permissions: Record<string, string | undefined> }> {

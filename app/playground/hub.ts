@@ -1,5 +1,14 @@
 import { randomBytes } from "node:crypto";
-import type { Account, Actor, Authored, Comment, GitHubApp, Permissions, Repo } from "./model.ts";
+import type {
+  Account,
+  Actor,
+  Authored,
+  Comment,
+  GitHubApp,
+  Installation,
+  Permissions,
+  Repo,
+} from "./model.ts";
 
 export interface HubEvent {
   name: string;
@@ -17,7 +26,13 @@ export class Hub {
   readonly folder: string;
   readonly startedAt = timestamp();
   readonly repos = new Map<string, Repo>();
+  /** By names that they once had, for as long as no other repository takes the name. */
+  readonly redirects = new Map<string, Repo>();
   readonly apps: GitHubApp[] = [];
+  readonly installations: Installation[] = [];
+  /** Sends an App a webhook about one of its installations. */
+  notify: (installation: Installation, name: string, payload: Record<string, unknown>) => void =
+    () => {};
   /** The App behind workflow runs and their tokens. */
   readonly actionsApp: GitHubApp;
   readonly #accounts = new Map<string, Account>();
@@ -37,7 +52,13 @@ export class Hub {
   }
 
   repo(owner = "", name = ""): Repo | undefined {
-    return this.repos.get(`${owner}/${name}`.toLowerCase());
+    const slug = `${owner}/${name}`.toLowerCase();
+    return this.repos.get(slug) ?? this.redirects.get(slug);
+  }
+
+  renameAccount(account: Account, login: string): void {
+    this.#accounts.delete(account.login);
+    this.#accounts.set(login, Object.assign(account, { login }));
   }
 
   account(login: string, type: Account["type"] = "User"): Account {
@@ -55,6 +76,7 @@ export class Hub {
       slug,
       bot: this.account(`${slug}[bot]`, "Bot"),
       installationId: this.nextId(),
+      everywhere: true,
       ...fields,
     };
     this.apps.push(app);

@@ -14,11 +14,23 @@ export interface GitHubApp {
   id: number;
   slug: string;
   bot: Account;
+  /** The id that its first installation gets. */
   installationId: number;
+  /** It is installed on all repositories of every owner who has not chosen otherwise. */
+  everywhere: boolean;
   permissions: Permissions;
   events: string[];
   publicKey?: KeyObject;
   webhook?: { url: string; secret: string };
+}
+
+export interface Installation {
+  id: number;
+  app: GitHubApp;
+  owner: Account;
+  /** Without these, it reaches all of its owner's repositories. */
+  selected?: Set<Repo>;
+  state: "active" | "suspended" | "deleted";
 }
 
 /** Whoever a token stands for. A person has no `permissions`; their role in a repository decides. */
@@ -28,6 +40,7 @@ export interface Actor {
   permissions?: Permissions;
   /** A job's token reaches only its own repository. */
   only?: Repo;
+  installation?: Installation;
   expiresAt?: number;
 }
 
@@ -39,6 +52,7 @@ export interface Repo {
   git: BareRepo;
   defaultBranch: string;
   private: boolean;
+  archived: boolean;
   drafts: boolean;
   mergeMethods: ("squash" | "rebase" | "merge")[];
   rules: BranchRules[];

@@ -7,7 +7,7 @@ import * as z from "zod";
 import { Hub } from "./hub.ts";
 import { Refusal } from "./refusal.ts";
 import { actionRoutes } from "./routes/actions.ts";
-import { repoRoutes } from "./routes/api.ts";
+import { byName, repoRoutes } from "./routes/api.ts";
 import { appRoutes } from "./routes/apps.ts";
 import { checkRoutes } from "./routes/checks.ts";
 import { gitDataRoutes } from "./routes/git-data.ts";
@@ -48,7 +48,7 @@ export async function startPlayground(folder: string, machine: Machine): Promise
   const api = routes(hub, runner);
 
   let answer = async (request: Request): Promise<Response> => api.fetch(request);
-  const listener = getRequestListener((request) => answer(request), {
+  const listener = getRequestListener((request) => answer(byName(hub, request)), {
     overrideGlobalObjects: false,
   });
   const server = createServer(

@@ -1,7 +1,8 @@
 import { createHmac, randomUUID } from "node:crypto";
 import type { Hub, HubEvent } from "./hub.ts";
 import { nodeId, repoJson, userJson, type Json } from "./json/basics.ts";
-import type { GitHubApp } from "./model.ts";
+import type { Installation } from "./model.ts";
+import { installationFor } from "./world/installations.ts";
 
 export interface Delivery {
   id: string;
@@ -22,10 +23,15 @@ export class Webhooks {
   #inFlight = 0;
 
   constructor(hub: Hub) {
+    hub.notify = (installation, name, payload) => {
+      if (installation.app.webhook) this.carry(this.#delivery(installation, name, payload));
+    };
     hub.listen((event) => {
       for (const app of hub.apps) {
-        if (app.webhook && app.events.includes(event.name) && (event.to ?? app) === app)
-          this.carry(this.#delivery(app, event.name, payloadOf(hub, event)));
+        if (!app.webhook || !app.events.includes(event.name) || (event.to ?? app) !== app) continue;
+        const installation = installationFor(hub, app, event.repo);
+        if (installation?.state === "active")
+          hub.notify(installation, event.name, payloadOf(hub, event));
       }
     });
   }
@@ -34,11 +40,11 @@ export class Webhooks {
     return this.#inFlight > 0;
   }
 
-  #delivery(app: GitHubApp, name: string, fields: Json): Delivery {
+  #delivery({ app, id: installationId }: Installation, name: string, fields: Json): Delivery {
     const id = randomUUID();
     const payload = {
+      installation: { id: installationId, node_id: nodeId("IN", installationId) },
       ...fields,
-      installation: { id: app.installationId, node_id: nodeId("IN", app.installationId) },
     };
     const body = JSON.stringify(payload);
     const send = async (): Promise<number> => {

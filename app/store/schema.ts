@@ -22,7 +22,7 @@ export interface Tables {
     points: number;
     usd: number;
   };
-  repos: KnownRepo;
+  repos: KnownRepo & { invited: Generated<number>; action: Generated<string> };
   routes: { route: string; plan: string };
   effects: { id: string; plan: string; body: string; attempts: number; due: number };
   claims: { job: string; plan: string; installation: number; body: string };

@@ -11,6 +11,7 @@ export function watchTraffic(playground) {
     if (NOT_THE_API.test(url.pathname)) return forward();
     const text = request.body && (await request.clone().text());
     const response = await forward();
+    if ([301, 307].includes(response.status)) return response;
     const isJson = response.headers.get("content-type")?.includes("json");
     const json = isJson ? await response.text() : undefined;
     const received = isJson ? JSON.parse(json) : undefined;

@@ -1,5 +1,5 @@
 import type { Hub } from "../hub.ts";
-import type { Account, GitHubApp, Repo } from "../model.ts";
+import type { Account, GitHubApp, Installation, Repo } from "../model.ts";
 
 export type Json = Record<string, unknown>;
 
@@ -55,13 +55,14 @@ export function appJson(hub: Hub, app: GitHubApp): Json {
   };
 }
 
-export function installationJson(hub: Hub, app: GitHubApp, owner: Account): Json {
+export function installationJson(
+  hub: Hub,
+  { id, app, owner, selected, state }: Installation,
+): Json {
+  const suspended = state === "suspended";
   return {
-    ...links(
-      `${hub.url}/app/installations/${app.installationId}`,
-      "access_tokens html repositories",
-    ),
-    id: app.installationId,
+    ...links(`${hub.url}/app/installations/${id}`, "access_tokens html repositories"),
+    id,
     app_id: app.id,
     app_slug: app.slug,
     // The published schema asks for an account that is a user and an enterprise at once.
@@ -74,12 +75,12 @@ export function installationJson(hub: Hub, app: GitHubApp, owner: Account): Json
     },
     target_id: owner.id,
     target_type: owner.type,
-    repository_selection: "all",
+    repository_selection: selected ? "selected" : "all",
     permissions: app.permissions,
     events: app.events,
     single_file_name: null,
-    suspended_at: null,
-    suspended_by: null,
+    suspended_at: suspended ? hub.startedAt : null,
+    suspended_by: suspended ? userJson(hub, owner) : null,
     created_at: hub.startedAt,
     updated_at: hub.startedAt,
   };
@@ -92,7 +93,7 @@ const REPO_LINKS = `archive assignees blobs branches collaborators comments comm
 const REPO_COUNTS =
   "forks forks_count network_count size stargazers_count subscribers_count watchers watchers_count";
 const REPO_FLAGS =
-  "archived disabled has_discussions has_downloads has_pages has_projects has_wiki is_template";
+  "disabled has_discussions has_downloads has_pages has_projects has_wiki is_template";
 
 export function repoJson(hub: Hub, repo: Repo): Json {
   const open = repo.issues.filter(({ state }) => state === "open").length;
@@ -107,6 +108,7 @@ export function repoJson(hub: Hub, repo: Repo): Json {
     owner: userJson(hub, repo.owner),
     fork: repo.parent !== undefined,
     private: repo.private,
+    archived: repo.archived,
     visibility: repo.private ? "private" : "public",
     url: apiUrl(hub, repo),
     html_url: pageUrl(hub, repo),

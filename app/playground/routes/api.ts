@@ -2,8 +2,9 @@ import type { Context, Hono } from "hono";
 import { decodeJwt, jwtVerify } from "jose";
 import type * as z from "zod";
 import type { Hub } from "../hub.ts";
-import type { Actor, GitHubApp, Level, Repo } from "../model.ts";
+import type { Actor, GitHubApp, Installation, Level, Repo } from "../model.ts";
 import { found, Refusal, refuseIf } from "../refusal.ts";
+import { covers } from "../world/installations.ts";
 import type { Scene } from "../world/issues.ts";
 
 export type Need = `${string}:${Level}`;
@@ -36,6 +37,11 @@ export function repoRoutes(server: Hono, hub: Hub): Route {
         hub.repo(http.req.param("owner"), http.req.param("repo")),
         need,
       );
+      const named = `${http.req.param("owner")}/${http.req.param("repo")}`;
+      if (!hub.repos.has(named.toLowerCase())) {
+        const moved = http.req.url.replace(`/repos/${named}`, `/repositories/${repo.id}`);
+        return http.redirect(moved, method === "GET" ? 301 : 307);
+      }
       const answer = await handle({
         hub,
         repo,
@@ -53,6 +59,16 @@ export function repoRoutes(server: Hono, hub: Hub): Route {
   };
 }
 
+/** GitHub serves each of a repository's routes by its id too, which is where redirects lead. */
+export function byName(hub: Hub, request: Request): Request {
+  const [path, id] = /^\/repositories\/(\d+)/.exec(new URL(request.url).pathname) ?? [];
+  if (!path) return request;
+  const repo = [...hub.repos.values()].find((one) => one.id === Number(id));
+  const { url, method, headers, body } = request;
+  const named = url.replace(path, `/repos/${repo?.slug ?? `-/${id}`}`);
+  return new Request(named, { method, headers, body, duplex: "half" });
+}
+
 export function tokenOf(http: Context): string {
   const [scheme = "", value = ""] = (http.req.header("authorization") ?? "").split(" ");
   return /^basic$/i.test(scheme) ? (atob(value).split(":")[1] ?? "") : value;
@@ -60,8 +76,13 @@ export function tokenOf(http: Context): string {
 
 export function authenticate(hub: Hub, http: Context): Actor {
   const actor = hub.actorFor(tokenOf(http));
-  if (!actor) throw new Refusal(401, "Bad credentials");
+  if (!actor || actor.installation?.state === "deleted") throw new Refusal(401, "Bad credentials");
+  refuseIfSuspended(actor.installation);
   return actor;
+}
+
+export function refuseIfSuspended(installation: Installation | undefined): void {
+  refuseIf(installation?.state === "suspended", "This installation has been suspended", 403);
 }
 
 export async function authenticateApp(hub: Hub, http: Context): Promise<GitHubApp> {
@@ -78,12 +99,14 @@ export async function authenticateApp(hub: Hub, http: Context): Promise<GitHubAp
 
 /** A repository that an actor may not see does not exist for them. */
 export function authorize(
-  { account, permissions, only }: Actor,
+  { account, permissions, only, installation }: Actor,
   wanted: Repo | undefined,
   need: Need,
 ): Repo {
   const repo = found(wanted);
   const [name = "", level] = need.split(":");
+  refuseIf(installation && !covers(installation, repo), "Not Found", 404);
+  refuseIf(repo.archived && level === "write", "Repository was archived so is read-only.", 403);
   if (permissions) {
     refuseIf(only && only !== repo, "Not Found", 404);
     const granted =
@@ -99,7 +122,7 @@ export function authorize(
   return repo;
 }
 
-function pageOf<Row>(http: Context, rows: readonly Row[]): Row[] {
+export function pageOf<Row>(http: Context, rows: readonly Row[]): Row[] {
   const size = Math.min(Number(http.req.query("per_page") ?? 30), 100);
   const page = Number(http.req.query("page") ?? 1);
   if (rows.length > page * size) {

@@ -54,6 +54,7 @@ export async function createRepo(hub: Hub, { slug, source, ...options }: NewRepo
     slug,
     git,
     private: true,
+    archived: false,
     drafts: true,
     mergeMethods: ["squash", "rebase", "merge"],
     rules: [],

@@ -9,6 +9,8 @@ export const repos: Migration = {
       .addColumn("slug", "text", (column) => column.notNull())
       .addColumn("state", "text", (column) => column.notNull())
       .addColumn("since", "bigint", (column) => column.notNull())
+      .addColumn("invited", "integer", (column) => column.notNull().defaultTo(0))
+      .addColumn("action", "text", (column) => column.notNull().defaultTo(""))
       .execute();
   },
 };
