@@ -6,6 +6,7 @@ import type { ShippedAction } from "../effects/context.ts";
 import { Decider } from "../effects/decider.ts";
 import { periodic, type Every } from "../effects/every.ts";
 import { Performer } from "../effects/performer.ts";
+import { RepoWatch } from "../effects/repo-watch.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub, PlainOctokit } from "../github/client.ts";
@@ -14,6 +15,7 @@ import { noPeers, type Peers } from "../store/peers.ts";
 import { forgetBefore } from "../store/retention.ts";
 import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
+import { listenToRepositories } from "../webhooks/repositories.ts";
 
 export interface Intervals extends Timing {
   /** Between two writes of one installation. */
@@ -115,6 +117,9 @@ export async function assembleApp(
   });
   const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
+  const repos = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
+  listenToRepositories(probot, repos);
+  repos.syncSoon();
   const pages = new Hono();
 
   await performer.resume();
