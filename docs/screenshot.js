@@ -30,13 +30,21 @@ const agent = await startAgent({
     const children = Object.entries(CHILDREN).map(([id, [title, ...depends_on]]) =>
       child(id, { title, depends_on }),
     );
-    return { ...plan(...children), rationale: "Storage and rounding come first; checkout, receipts and the guide build on them." };
+    return {
+      ...plan(...children),
+      rationale: "Storage and rounding come first; checkout, receipts and the guide build on them.",
+    };
   },
   implementer({ task, spend }) {
     spend(0.6 + task.title.length / 40);
     if ([titleOf("field"), titleOf("receipt")].includes(task.title)) return forEver();
     if (task.title !== titleOf("refunds")) return undefined;
-    return { question: { text: "Should a refund make a single-use code valid again?", options: ["Yes, for a full refund", "No"] } };
+    return {
+      question: {
+        text: "Should a refund make a single-use code valid again?",
+        options: ["Yes, for a full refund", "No"],
+      },
+    };
   },
   reviewer({ task, spend }) {
     spend(0.31);
@@ -63,13 +71,19 @@ try {
   await stack.onboard(repo, {
     ".github/planloom.yml": stringify({ engine: "command", agent_command: agent.command, phases }),
   });
-  const number = await clientFor(hub, repo, { account }).open({ title: "Accept discount codes at checkout" });
+  const number = await clientFor(hub, repo, { account }).open({
+    title: "Accept discount codes at checkout",
+  });
 
   const path = `/plans/${repo.id}/${number}`;
   const wide = { width: 1120, height: 850 };
   const page = await signedIn(browser, stack.dashboardUrl(), "you", { viewport: wide });
   await page.getByRole("link", { name: "Accept discount codes" }).click();
-  for (const name of [`${titleOf("admin")}: Landed`, `${titleOf("refunds")}: Needs you`, `${titleOf("field")}: Building`])
+  for (const name of [
+    `${titleOf("admin")}: Landed`,
+    `${titleOf("refunds")}: Needs you`,
+    `${titleOf("field")}: Building`,
+  ])
     await page.getByRole("link", { name }).waitFor({ timeout: 180_000 });
   await page.mouse.move(0, 0);
   await page.screenshot({ path: join(import.meta.dirname, "dashboard.png") });
@@ -78,7 +92,12 @@ try {
   for (const layout of folder ? ["light", "dark", "narrow"] : []) {
     await page.emulateMedia({ colorScheme: layout === "dark" ? "dark" : "light" });
     await page.setViewportSize(layout === "narrow" ? { width: 375, height: 800 } : wide);
-    for (const [name, at] of Object.entries({ plan: path, overview: "/", spend: "/spend", audit: "/audit" })) {
+    for (const [name, at] of Object.entries({
+      plan: path,
+      overview: "/",
+      spend: "/spend",
+      audit: "/audit",
+    })) {
       await page.goto(stack.dashboardUrl() + at);
       await page.screenshot({ path: join(folder, `${name}-${layout}.png`), fullPage: true });
     }

@@ -50,6 +50,8 @@ export interface StackOptions {
 export interface LocalStack {
   playground: Playground;
   identity: GitHubApp;
+  /** It changes when the App restarts. */
+  dashboardUrl(): string;
   /** Publishes the Action, and commits its workflow and `files` to the default branch. */
   onboard(repo: Repo, files: Record<string, string>): Promise<string>;
   /** Stops the App and starts it again on the same database, doing `meanwhile` in between. */
@@ -92,6 +94,7 @@ export async function startLocalStack({
     ...credentialsOf(identity),
     reviewer: reviewer ? credentialsOf(register("planloom-reviewer")) : undefined,
     secret: randomUUID(),
+    signIn: { clientId: `Iv${identity.id}`, clientSecret: randomUUID() },
     baseUrl: hub.url,
     host: "127.0.0.1",
     port: 0,
@@ -104,6 +107,7 @@ export async function startLocalStack({
   async function start(): Promise<RunningApp> {
     const started = await startApp(options);
     identity.webhook = { url: started.webhookUrl, secret: options.secret };
+    identity.oauth = { ...options.signIn, callback: `${started.url}/auth/callback` };
     return started;
   }
   let app = await start();
@@ -111,6 +115,7 @@ export async function startLocalStack({
   return {
     playground,
     identity,
+    dashboardUrl: () => app.url,
     async onboard(repo, files) {
       const { id } = found(installationFor(hub, identity, repo));
       const client = await app.github.repo(id, repo.slug);

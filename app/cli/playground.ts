@@ -10,7 +10,7 @@ export async function keepPlayground(options: LocalOptions): Promise<boolean> {
       api_url: stack.playground.hub.url,
       token,
       repo: repo.slug,
-      dashboard_url: null,
+      dashboard_url: stack.dashboardUrl(),
     }),
   );
   await stopping;

@@ -46,6 +46,12 @@ const environment = z.object({
     .string()
     .regex(/^[\w.~+/-]{16,}=*$/, "must be 16 or more letters and digits")
     .optional(),
+  CLIENT_ID: z.string().optional(),
+  CLIENT_SECRET: z.string().optional(),
+  PUBLIC_URL: z
+    .url({ protocol: /^https?$/, abort: true })
+    .refine((url) => new URL(url).pathname === "/", "must have no path")
+    .optional(),
   GITHUB_API_URL: z.url().default("https://api.github.com"),
   HOST: z.string().default("127.0.0.1"),
   PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
@@ -76,6 +82,9 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     throw new UsageError("set both REVIEWER_APP_ID and REVIEWER_PRIVATE_KEY, or neither.");
 
   const log = pino({ level: env.LOG_LEVEL });
+  const { CLIENT_ID: clientId, CLIENT_SECRET: clientSecret, PUBLIC_URL: publicUrl } = env;
+  const signIn =
+    clientId && clientSecret && publicUrl ? { clientId, clientSecret, publicUrl } : undefined;
   const stopping = interrupted();
   const app = await startApp({
     appId,
@@ -88,6 +97,7 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     port: env.PORT,
     database: env.DATABASE_URL ?? env.PLANLOOM_DATABASE,
     retentionDays: env.RETENTION_DAYS,
+    signIn,
     metricsToken: env.METRICS_TOKEN,
     action: env.PLANLOOM_ACTION ? { uses: env.PLANLOOM_ACTION } : builtAction,
     intervals: GITHUB_INTERVALS,
@@ -104,6 +114,11 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     quit(`The connection to the database was lost: ${messageOf(error)}`),
   );
   log.info({ url: app.webhookUrl }, "Listening for webhooks");
+  const missing = (["CLIENT_ID", "CLIENT_SECRET", "PUBLIC_URL"] as const).filter(
+    (name) => !env[name],
+  );
+  if (signIn) log.info({ url: publicUrl }, "Serving the dashboard");
+  else log.info({ missing }, "The dashboard is off, because variables for its sign-in are not set");
   await stopping;
   setTimeout(() => quit("Stopped with requests to GitHub unanswered"), SHUTDOWN_MS).unref();
   await app.stop();

@@ -3,7 +3,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { sql } from "kysely";
+import { dashboard } from "../dashboard/dashboard.ts";
 import type { GitHub } from "../github/client.ts";
+import { webUrlOf } from "../github/viewer.ts";
 import { openStore, type Store } from "../store/open.ts";
 import { assembleApp, type AppSettings } from "./assemble-app.ts";
 
@@ -17,9 +19,12 @@ export interface AppOptions extends AppSettings {
   database: string;
   /** The bearer token for `/metrics`. Without it, there is no such route. */
   metricsToken?: string;
+  /** Switches the dashboard on. Without `publicUrl`, people reach it where the App listens. */
+  signIn?: { clientId: string; clientSecret: string; publicUrl?: string };
 }
 
 export interface RunningApp extends Pick<Store, "lost"> {
+  url: string;
   webhookUrl: string;
   github: GitHub;
   isBusy(): boolean;
@@ -48,9 +53,19 @@ export async function startApp(options: AppOptions): Promise<RunningApp> {
     app.webhooks(request, response, () => void pages(request, response));
   });
   await once(server.listen(options.port, options.host), "listening");
+  const url = `http://${options.host ?? "localhost"}:${(server.address() as AddressInfo).port}`;
+  const { signIn, baseUrl: apiUrl = "https://api.github.com", log } = options;
+  if (signIn) {
+    const { origin } = new URL(signIn.publicUrl ?? url);
+    app.pages.route(
+      "/",
+      dashboard(db, { ...signIn, origin, apiUrl, webUrl: webUrlOf(apiUrl), log }),
+    );
+  }
 
   return {
-    webhookUrl: `http://${options.host ?? "localhost"}:${(server.address() as AddressInfo).port}${app.webhookPath}`,
+    url,
+    webhookUrl: url + app.webhookPath,
     github: app.github,
     lost: store.lost,
     isBusy: () => app.isBusy(),

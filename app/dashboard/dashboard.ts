@@ -39,7 +39,10 @@ export function dashboard(db: Db, options: SignInOptions): Hono {
   });
   for (const { path, type, body } of Object.values(ASSETS))
     app.get(path, (http) =>
-      http.body(body, 200, { "content-type": type, "cache-control": "max-age=31536000, immutable" }),
+      http.body(body, 200, {
+        "content-type": type,
+        "cache-control": "max-age=31536000, immutable",
+      }),
     );
   const viewerOf = signIn(app, options);
 
@@ -60,7 +63,10 @@ export function dashboard(db: Db, options: SignInOptions): Hono {
   app.onError((error, http) => {
     log.error({ err: error }, "A dashboard page failed");
     return http.html(
-      noticePage("This page cannot be shown", "GitHub or the database did not answer. Try again soon."),
+      noticePage(
+        "This page cannot be shown",
+        "GitHub or the database did not answer. Try again soon.",
+      ),
       503,
     );
   });

@@ -50,7 +50,11 @@ export function layOut(graph: Graph): Layout {
       while (lane.length < column) lane.push(add(lane.length, lane.slice(-1)));
       return lane.slice(0, column).filter(Boolean);
     });
-    const slot = add(column, paths.flatMap((path) => path.slice(-1)), id);
+    const slot = add(
+      column,
+      paths.flatMap((path) => path.slice(-1)),
+      id,
+    );
     routes.push(...paths.map((path) => [...path, slot]));
     const own: Slot[] = [];
     own[column] = slot;

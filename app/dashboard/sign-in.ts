@@ -4,7 +4,13 @@ import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import { messageOf } from "../../contracts/text.ts";
 import { hasStatus } from "../github/errors.ts";
-import { exchangeCode, readViewer, revokeToken, type OAuthClient, type Viewer } from "../github/viewer.ts";
+import {
+  exchangeCode,
+  readViewer,
+  revokeToken,
+  type OAuthClient,
+  type Viewer,
+} from "../github/viewer.ts";
 import { SealedCookie } from "./cookies.ts";
 import { signInPage } from "./pages/frame.ts";
 
@@ -27,7 +33,11 @@ export function signIn(
 ): (http: Context) => Promise<Viewer | undefined> {
   const { clientId, clientSecret, origin, webUrl, log } = options;
   const secure = origin.startsWith("https:");
-  const attempt = new SealedCookie<{ state: string; verifier: string; to: string }>("attempt", clientSecret, secure);
+  const attempt = new SealedCookie<{ state: string; verifier: string; to: string }>(
+    "attempt",
+    clientSecret,
+    secure,
+  );
   const session = new SealedCookie<{ token: string }>("session", clientSecret, secure);
   const viewers = new LRUCache<string, Viewer>({
     max: 1000,

@@ -30,7 +30,10 @@ export function numberIn({ url }: Visit, name: string): number | undefined {
 }
 
 /** This page's address with parts of its query changed, or removed. */
-export function withQuery({ url }: Visit, changes: Record<string, string | number | undefined>): string {
+export function withQuery(
+  { url }: Visit,
+  changes: Record<string, string | number | undefined>,
+): string {
   const next = new URL(url);
   for (const [name, value] of Object.entries(changes)) {
     if (value) next.searchParams.set(name, String(value));

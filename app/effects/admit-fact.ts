@@ -14,6 +14,7 @@ export async function admitFact(
   log: Logger,
   plan: Plan | undefined,
   fact: Fact,
+  ignore: (why: string) => undefined,
 ): Promise<Fact | undefined> {
   if (!("by" in fact)) return fact;
   const installation = "installation" in fact ? fact.installation : plan?.installation;
@@ -23,13 +24,13 @@ export async function admitFact(
       installation,
       fact.type === "labelled" ? fact.request.repo : fact.at.repo,
     );
-    if (!(await isWriter(client, fact.by))) return undefined;
+    if (!(await isWriter(client, fact.by))) return ignore("they have no write access");
     if (fact.type === "labelled")
       return plan && !plan.end ? fact : await withAuthorship(client, fact);
     if (fact.type !== "command") return fact;
     const takesBare = fact.commands.every(({ bare }) => !bare) || (await takesBareCommands(client));
     const commands = fact.commands.filter(({ bare }) => takesBare || !bare);
-    if (commands.length === 0) return undefined;
+    if (commands.length === 0) return ignore("commands need /planloom before them here");
     const readsRequest =
       fact.subject !== "pull" &&
       commands.some(({ verb }) => ["plan", "replan", "retry", "resume"].includes(verb));
@@ -39,7 +40,7 @@ export async function admitFact(
   } catch (error) {
     if (isTransient(error)) throw error;
     log.warn({ err: error }, "A person's permission could not be read");
-    return undefined;
+    return ignore("their permission could not be read");
   }
 }
 

@@ -73,7 +73,8 @@ export const readUsage: Handler<"read-usage"> = async (context, { job, runId }) 
 
 function usageOf({ unstarted, minutes }: EndedRun, artifact?: Artifact): Usage {
   if (unstarted && !artifact) return { usd: 0, minutes: 0 };
-  return { usd: artifact && totalUsd(artifact.runs), minutes };
+  const roles = artifact?.runs.map(({ role, usd }) => ({ role, usd }));
+  return { usd: artifact && totalUsd(artifact.runs), minutes, roles };
 }
 
 function failureOf({ conclusion }: EndedRun): Failure {

@@ -12,6 +12,7 @@ import { loadPlan, savePlan, saveRoutes } from "../store/plans.ts";
 import type { Activity } from "./activity.ts";
 import { admitFact } from "./admit-fact.ts";
 import type { Services } from "./context.ts";
+import { Journal } from "./journal.ts";
 import { shareSlots } from "./share-slots.ts";
 
 /** How many retry intervals a plan's facts wait after GitHub or the store has failed. */
@@ -84,19 +85,28 @@ export class Decider {
     const before = await loadPlan(services.db, key);
     let plan = before;
     const effects: Effect[] = [];
+    const journal = new Journal();
     for (const { id, fact: arrived } of facts) {
-      const fact = await admitFact(services, log, plan, arrived);
+      const fact = await admitFact(services, log, plan, arrived, (why) =>
+        journal.ignored(arrived, why),
+      );
       if (!fact) continue;
       try {
         const decision = decide(plan, fact, Date.now(), timing);
+        const earlier = plan;
         plan = decision.plan;
         effects.push(...decision.effects);
+        journal.decided(fact, earlier, plan);
       } catch (error) {
         // The same fact would fail again, and hold up every fact behind it.
         log.error({ err: error, plan: key, fact: id }, "A fact could not be decided");
       }
     }
-    if (!plan || plan === before) return markDecided(services.db, facts);
+    if (!plan || plan === before)
+      return services.db.transaction().execute(async (tx) => {
+        await markDecided(tx, facts);
+        await journal.save(tx, key, before);
+      });
 
     const after = plan;
     const stored = effects.map((effect) => ({
@@ -108,6 +118,7 @@ export class Decider {
     const granted = await services.db.transaction().execute(async (tx) => {
       await markDecided(tx, facts);
       await savePlan(tx, key, after);
+      await journal.save(tx, key, after);
       await addEffects(tx, stored);
       if (!before || String(routesOf(before)) !== String(routesOf(after)))
         await saveRoutes(tx, key, routesOf(after));

@@ -1,4 +1,4 @@
-import { clip } from "../../contracts/text.ts";
+import { roles } from "../../contracts/roles/index.ts";
 import type { Fact, Origin } from "../flow/fact.ts";
 import { dayOf, type Amounts } from "../flow/jobs/budget.ts";
 import type { Plan } from "../flow/plan.ts";
@@ -37,10 +37,13 @@ export class Journal {
     let usd = after.spent.usd - before.spent.usd;
     const minutes = after.spent.minutes - before.spent.minutes;
     if (usd <= 0 && minutes <= 0) return;
+    const byRole = new Map<string, number>();
     for (const run of usageIn(before, fact)?.roles ?? []) {
-      this.#charges.push({ role: clip(run.role.replace(/\W/g, ""), 40), usd: run.usd, minutes: 0 });
+      if (!Object.hasOwn(roles, run.role)) continue;
+      byRole.set(run.role, (byRole.get(run.role) ?? 0) + run.usd);
       usd -= run.usd;
     }
+    for (const [role, used] of byRole) this.#charges.push({ role, usd: used, minutes: 0 });
     // No role has the runner's time, or the reservation of a run that left no account.
     this.#charges.push({ role: "", usd: usd > 1e-9 ? usd : 0, minutes });
   }

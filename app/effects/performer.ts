@@ -21,6 +21,8 @@ import { isStoreOutage } from "../store/errors.ts";
 import { addFact } from "../store/facts.ts";
 import type { Peers } from "../store/peers.ts";
 import { loadPlan } from "../store/plans.ts";
+import { addEntries } from "../store/trail.ts";
+import { writeIn } from "../views/trail/writes.ts";
 import type { Activity } from "./activity.ts";
 import type { Handler, Services } from "./context.ts";
 import { handlers } from "./handlers.ts";
@@ -142,7 +144,9 @@ export class Performer {
       }
     }
     await services.db.transaction().execute(async (tx) => {
-      if (await removeEffect(tx, effect.id)) await addFact(tx, plan, report);
+      if (!(await removeEffect(tx, effect.id))) return;
+      await addFact(tx, plan, report);
+      await addEntries(tx, plan, writeIn(effect, report));
     });
     onReported(plan);
     return undefined;

@@ -13,7 +13,9 @@ import type { Failure, RepoProblem } from "./stop.ts";
 import type { Check } from "./work-state.ts";
 
 /** What a run has used, as far as it left an account. */
-export type Usage = Partial<Amounts>;
+export interface Usage extends Partial<Amounts> {
+  roles?: { role: string; usd: number }[];
+}
 
 /** A job's artifact, after the App has checked it. */
 export interface Outcome extends Usage {

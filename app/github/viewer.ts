@@ -75,3 +75,9 @@ async function reposIn(octokit: ProbotOctokit, id: number): Promise<[number, str
     throw error;
   }
 }
+
+/** The API is at `api.` before the site's name, or on GitHub Enterprise Server below `/api/v3`. */
+export function webUrlOf(apiUrl: string): string {
+  const { origin, pathname } = new URL(apiUrl);
+  return pathname === "/" ? origin.replace("//api.", "//") : origin;
+}

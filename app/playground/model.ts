@@ -21,6 +21,7 @@ export interface GitHubApp {
   permissions: Permissions;
   events: string[];
   publicKey?: KeyObject;
+  oauth?: { clientId: string; clientSecret: string; callback: string };
   webhook?: { url: string; secret: string };
 }
 

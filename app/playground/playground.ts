@@ -20,6 +20,7 @@ import { reactionRoutes } from "./routes/reactions.ts";
 import { repositoryRoutes } from "./routes/repos.ts";
 import { reviewCommentRoutes, reviewRoutes } from "./routes/reviews.ts";
 import { ruleRoutes } from "./routes/rules.ts";
+import { signInRoutes } from "./routes/sign-in.ts";
 import { storageRoutes } from "./routes/storage.ts";
 import { variableRoutes } from "./routes/variables.ts";
 import type { Machine } from "./runner/job.ts";
@@ -78,6 +79,7 @@ function routes(hub: Hub, runner: Runner): Hono {
   const server = new Hono();
   const on = repoRoutes(server, hub);
   appRoutes(server, hub);
+  signInRoutes(server, hub);
   graphqlRoutes(server, hub);
   actionRoutes(on, runner, storageRoutes(server, hub, runner));
   for (const declare of [

@@ -1,9 +1,11 @@
 import type { Generated, Kysely } from "kysely";
+import type { Shelf } from "../views/card.ts";
+import type { EntryKind } from "../views/trail/entry.ts";
 import type { KnownRepo } from "./repos.ts";
 
 /** Columns named `body` hold JSON. Times are milliseconds since 1970. */
 export interface Tables {
-  /** Kept after they are decided, as the audit trail and to recognise a repeated delivery. */
+  /** Kept after they are decided, to recognise a repeated delivery. */
   facts: {
     id: Generated<number>;
     plan: string;
@@ -42,6 +44,21 @@ export interface Tables {
   daily_use: { installation: number; day: number; usd: number; minutes: number };
   /** What each job was sent, and what it returned. */
   jobs: { id: string; plan: string; body: string; artifact: string | null };
+  /** `scope` lists the ids of every repository that the plan has involved. */
+  cards: {
+    plan: string;
+    scope: string;
+    installation: number;
+    repo: number;
+    number: number;
+    shelf: Shelf;
+    updated: number;
+    body: string;
+  };
+  /** The audit trail. No row is ever changed. */
+  trail: { id: string; plan: string; at: number; kind: EntryKind; body: string };
+  /** What no role accounts for has the role "". */
+  spend: { plan: string; day: number; role: string; usd: number; minutes: number };
 }
 
 export type Db = Kysely<Tables>;

@@ -5,9 +5,9 @@ import type { Sight } from "./cards.ts";
 import type { Db } from "./schema.ts";
 
 export interface StoredEntry extends Entry {
- id: string;
- plan: string;
- time: number;
+  id: string;
+  plan: string;
+  time: number;
 }
 
 const TEXT_LIMIT = 500;

@@ -19,7 +19,7 @@ import {
 } from "./states.ts";
 import { stopReason } from "./stops.ts";
 
-const HEADLINES: Record<PlanState, string> = {
+export const HEADLINES: Record<PlanState, string> = {
   planning: "Planning",
   building: "Building",
   "in-review": "In final review",
@@ -43,6 +43,8 @@ export const STATE_WORDS: Record<WorkState, string> = {
   cancelled: "Cancelled",
 };
 
+export const PAUSED_NOTE = "No job starts and nothing lands until somebody comments `/resume`.";
+
 const PROBE_WORDS = { pending: "Pending", satisfied: "Satisfied", failed: "Failed" };
 
 export function statusComment(plan: Plan): string {
@@ -65,9 +67,7 @@ export function statusComment(plan: Plan): string {
   ];
   const body = blocks(
     `## Planloom: ${HEADLINES[planState(plan)]}${progress}`,
-    plan.paused &&
-      !plan.end &&
-      "No job starts and nothing lands until somebody comments `/resume`.",
+    plan.paused && !plan.end && PAUSED_NOTE,
     plan.delay && !plan.end && delayView(plan.delay),
     plan.clearance && !plan.end && "Code is held until a writer reads it and comments `/approve`.",
     planning.stop && `Planning has stopped: ${stopReason(planning.stop)}`,
@@ -120,7 +120,7 @@ function row(plan: Plan, work: Work): string[] {
   ];
 }
 
-function details(plan: Plan, work: Work): string[] {
+export function details(plan: Plan, work: Work): string[] {
   const state = workState(work);
   const people = awaitedFromPeople(work);
   const outside = work.waitsFor.map(({ number }) =>

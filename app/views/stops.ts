@@ -34,18 +34,21 @@ export function stopMessage(plan: Plan, item: Item, stop: Stop): string {
 }
 
 export function stopSummary(plan: Plan, item: Item, stop: Stop): string {
-  const { cause, detail: own } = explain(stop);
+  const detail = stopDetail(stop);
+  return blocks(
+    `Planloom stopped at ${nameOf(plan, item)}: ${stopReason(stop)}`,
+    detail && fit(detail, item.lastRunUrl, 60_000),
+  );
+}
+
+export function stopDetail(stop: Stop): string {
   const diagnosis = "diagnosis" in stop && stop.diagnosis;
   const proposal = "proposal" in stop && stop.proposal;
-  const detail = blocks(
-    own,
+  return blocks(
+    explain(stop).detail,
     diagnosis &&
       `**The implementer's diagnosis** (${diagnosis.kind}): ${inline(diagnosis.evidence, 2000)} It suggests: ${inline(diagnosis.suggested_action, 1000)}`,
     proposal && `## ${stop.cause === "approval" ? "The plan" : "The last proposal"}\n\n${proposal}`,
-  );
-  return blocks(
-    `Planloom stopped at ${nameOf(plan, item)}: ${cause}`,
-    detail && fit(detail, item.lastRunUrl, 60_000),
   );
 }
 
@@ -53,7 +56,7 @@ export function stopReason(stop: Stop): string {
   return explain(stop).cause;
 }
 
-function explain(stop: Stop): Explanation {
+export function explain(stop: Stop): Explanation {
   const detail = "detail" in stop && stop.detail ? codeBlock(clip(stop.detail, 10_000)) : undefined;
   switch (stop.cause) {
     case "empty-request":

@@ -1,7 +1,7 @@
 import { exchangeFaults, webhookFaults } from "./github-schemas.js";
 
-/** git itself, and the services that take and serve artifacts, have no published schema. */
-const NOT_THE_API = /^\/(twirp|_storage)\/|\/(info\/refs|git-\w+-pack)$/;
+/** git itself, sign-in, and the services that take and serve artifacts, have no published schema. */
+const NOT_THE_API = /^\/(login|twirp|_storage)\/|\/(info\/refs|git-\w+-pack)$/;
 
 /** Checks all of a playground's traffic against GitHub's schemas, and returns the list of faults. */
 export function watchTraffic(playground) {

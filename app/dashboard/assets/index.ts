@@ -11,7 +11,11 @@ export const ASSETS = {
   logo: asset("svg", "image/svg+xml", LOGO),
 };
 
-function asset(extension: string, type: string, body: string): Record<"path" | "type" | "body", string> {
+function asset(
+  extension: string,
+  type: string,
+  body: string,
+): Record<"path" | "type" | "body", string> {
   const name = createHash("sha256").update(body).digest("hex").slice(0, 12);
   return { path: `/assets/${name}.${extension}`, type, body };
 }

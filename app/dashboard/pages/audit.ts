@@ -20,7 +20,8 @@ export async function auditPage(visit: Visit): Promise<Page> {
     title: "Audit trail",
     tab: "/audit",
     refreshSeconds: 5,
-    body: html`<h1>Audit trail</h1><div class="panel">${await trailView(visit)}</div>`,
+    body: html`<h1>Audit trail</h1>
+      <div class="panel">${await trailView(visit)}</div>`,
   };
 }
 
@@ -36,22 +37,38 @@ export async function trailView(visit: Visit, plan?: string): Promise<Html> {
   const entries = found.slice(0, size);
   const plans = entries.map((entry) => entry.plan);
   const cards = plan ? [] : await findCards(sight, { plans }, { limit: size });
-  const lines = entries.map((entry) => entryRow(visit, entry, cards.find((card) => card.plan === entry.plan)));
+  const lines = entries.map((entry) =>
+    entryRow(
+      visit,
+      entry,
+      cards.find((card) => card.plan === entry.plan),
+    ),
+  );
   const anchor = plan ? "#timeline" : "";
   return html`${filters(visit, "show", VIEWS, chosen, anchor)}${rows(lines, "Nothing of this kind has happened.")}
-    ${pager(
-      before !== undefined && withQuery(visit, { before: 0 }) + anchor,
-      found.length > size && withQuery(visit, { before: entries.at(-1)?.id }) + anchor,
-    )}`;
+  ${pager(
+    before !== undefined && withQuery(visit, { before: 0 }) + anchor,
+    found.length > size && withQuery(visit, { before: entries.at(-1)?.id }) + anchor,
+  )}`;
 }
 
 function entryRow(visit: Visit, entry: StoredEntry, card: StoredCard | undefined): Html {
   const { id, kind, by = "Planloom", text, at, runUrl, evidence } = entry;
   return html`<li class="entry" id="entry-${id}">
     <span class="dot ${toneOf(kind)}">${icon(kind)}</span>
-    <div><p><strong>${by}</strong> ${text}</p>
-      <div class="links muted">${time(entry.time)}${card && planLink(visit, card, `${referenceTo(visit, card)} ${card.title}`)}
+    <div>
+      <p><strong>${by}</strong> ${text}</p>
+      <div class="links muted">
+        ${time(entry.time)}${card && planLink(visit, card, `${referenceTo(visit, card)} ${card.title}`)}
         ${at && html`<a href="${onGitHub(visit, at)}">#${at.number} on GitHub</a>`}${runUrl && html`<a href="${runUrl}">Run</a>`}
-        ${evidence && html`<details><summary>Details</summary><pre>${evidence}</pre></details>`}</div>
-    </div></li>`;
+        ${
+          evidence &&
+          html`<details>
+            <summary>Details</summary>
+            <pre>${evidence}</pre>
+          </details>`
+        }
+      </div>
+    </div>
+  </li>`;
 }

@@ -16,25 +16,42 @@ const MARGIN = 4;
 export function graphView(children: readonly Child[]): Html {
   const layout = layOut(graphOf(children));
   const [width, height] = [layout.width + 2 * MARGIN, layout.height + 2 * MARGIN];
-  return html`<div class="graph" tabindex="0" role="group" aria-label="Children, with arrows from each to those that depend on it">
+  return html`<div
+    class="graph"
+    tabindex="0"
+    role="group"
+    aria-label="Children, with arrows from each to those that depend on it"
+  >
     <svg width="${width}" height="${height}" viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">
       <g class="edges">${layout.edges.map((points) => html`<path d="${curve(points)}" />`)}</g>
       ${children.map((child) => node(child, layout.nodes.get(child.id)))}
-    </svg></div>`;
+    </svg>
+  </div>`;
 }
 
 function node(child: Child, { x, y }: Point = { x: 0, y: 0 }): Html {
   const state = workState(child);
   const [first, second] = wrap(oneLine(child.title));
-  return html`<a id="node-${child.id}" class="node ${toneOf(state)}" href="#work-${child.id}" aria-label="${child.title}: ${STATE_WORDS[state]}">
+  return html`<a
+    id="node-${child.id}"
+    class="node ${toneOf(state)}"
+    href="#work-${child.id}"
+    aria-label="${child.title}: ${STATE_WORDS[state]}"
+  >
     <g transform="translate(${x} ${y})">
       <title>${child.title}</title>
       <rect width="${NODE.width}" height="${NODE.height}" rx="10" />
       <g transform="translate(12 10)">${icon(state)}</g>
       <text class="state" x="34" y="22">${STATE_WORDS[state]}</text>
-      <text class="number" x="${NODE.width - 12}" y="22">${child.issue && `#${child.issue.number}`}</text>
-      <svg width="${NODE.width - 6}" height="${NODE.height}"><text x="12" y="44">${first}</text><text x="12" y="61">${second}</text></svg>
-    </g></a>`;
+      <text class="number" x="${NODE.width - 12}" y="22"
+        >${child.issue && `#${child.issue.number}`}</text
+      >
+      <svg width="${NODE.width - 6}" height="${NODE.height}">
+        <text x="12" y="44">${first}</text>
+        <text x="12" y="61">${second}</text>
+      </svg>
+    </g></a
+  >`;
 }
 
 /** Two lines, broken between words where that is possible. */

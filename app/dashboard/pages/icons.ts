@@ -51,7 +51,9 @@ export function toneOf(look: Look): Tone {
 }
 
 export function icon(look: Look): Html {
-  return html`<svg class="icon" width="16" height="16" viewBox="0 0 16 16" aria-hidden="true"><path d="${SHAPES[LOOKS[look][0]]}" /></svg>`;
+  return html`<svg class="icon" width="16" height="16" viewBox="0 0 16 16" aria-hidden="true">
+    <path d="${SHAPES[LOOKS[look][0]]}" />
+  </svg>`;
 }
 
 export function badge(look: Look, words: string): Html {

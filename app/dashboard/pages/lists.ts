@@ -7,7 +7,18 @@ import { dollars } from "../../views/links.ts";
 import { HEADLINES } from "../../views/status.ts";
 import { numberIn, withQuery, type Html, type Page, type Visit } from "../visit.ts";
 import { badge } from "./icons.ts";
-import { bar, filters, needView, pager, panel, planLink, referenceTo, rows, tile, time } from "./parts.ts";
+import {
+  bar,
+  filters,
+  needView,
+  pager,
+  panel,
+  planLink,
+  referenceTo,
+  rows,
+  tile,
+  time,
+} from "./parts.ts";
 
 const PAGE_SIZE = 30;
 const ON_OVERVIEW = 10;
@@ -31,7 +42,10 @@ export async function homePage(visit: Visit): Promise<Page> {
   async function list(shelf: Shelf, heading: string, whenEmpty: string): Promise<Html> {
     const cards = await findCards(sight, { shelves: [shelf] }, { limit: ON_OVERVIEW });
     const all = html`<a href="/plans?show=${shelf}">See all ${countOf(shelf)}</a>`;
-    const body = rows(cards.map((card) => planRow(visit, card)), whenEmpty);
+    const body = rows(
+      cards.map((card) => planRow(visit, card)),
+      whenEmpty,
+    );
     return panel(shelf, heading, body, countOf(shelf) > cards.length ? all : "");
   }
   const idle =
@@ -69,7 +83,12 @@ export async function plansPage(visit: Visit): Promise<Page> {
     refreshSeconds: 5,
     body: html`<h1>Plans${slug && ` in ${slug}`}</h1>
       ${filters(visit, "show", LISTS, chosen)}
-      <div class="panel">${rows(cards.slice(0, PAGE_SIZE).map((card) => planRow(visit, card)), "There are no such plans.")}</div>
+      <div class="panel">
+        ${rows(
+          cards.slice(0, PAGE_SIZE).map((card) => planRow(visit, card)),
+          "There are no such plans.",
+        )}
+      </div>
       ${pager(page > 1 && withQuery(visit, { page: page - 1 }), cards.length > PAGE_SIZE && withQuery(visit, { page: page + 1 }))}`,
   };
 }
@@ -80,9 +99,16 @@ function planRow(visit: Visit, card: StoredCard): Html {
   const more = needs.length - NEEDS_IN_A_LIST;
   return html`<li id="plan-${card.repo}-${card.number}">
     <div class="plan-row">
-      <div><h3>${planLink(visit, card)}</h3>
-        <p class="muted"><a href="/plans?repo=${card.repo}">${referenceTo(visit, card)}</a> · ${startedBy} · ${time(card.updated)}</p></div>
-      <div class="landed muted">${children > 0 && html`${landed} of ${children} landed${bar(landed, children, "Children landed")}`}</div>
+      <div>
+        <h3>${planLink(visit, card)}</h3>
+        <p class="muted">
+          <a href="/plans?repo=${card.repo}">${referenceTo(visit, card)}</a> · ${startedBy} ·
+          ${time(card.updated)}
+        </p>
+      </div>
+      <div class="landed muted">
+        ${children > 0 && html`${landed} of ${children} landed${bar(landed, children, "Children landed")}`}
+      </div>
       <span class="amount">${dollars(usd)}</span>
       ${badge(state, HEADLINES[state])}
     </div>

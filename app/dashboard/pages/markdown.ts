@@ -28,7 +28,13 @@ function render(node: Nodes): Html {
     case "code":
       return html`<pre>${inner}</pre>`;
     case "list":
-      return node.ordered ? html`<ol>${inner}</ol>` : html`<ul>${inner}</ul>`;
+      return node.ordered
+        ? html`<ol>
+            ${inner}
+          </ol>`
+        : html`<ul>
+            ${inner}
+          </ul>`;
     case "listItem":
       return html`<li>${inner}</li>`;
     default:

@@ -40,13 +40,24 @@ export async function planPage(visit: Visit): Promise<Page | undefined> {
     title,
     tab: "/plans",
     refreshSeconds: plan.end ? 30 : 2,
-    body: html`<div class="heading" id="heading"><div>
-        <p class="muted"><a href="${onGitHub(visit, plan.request)}">${referenceTo(visit, card)}</a> · started by ${plan.startedBy}</p>
-        <h1>${title}</h1></div>${badge(state, HEADLINES[state])}</div>
+    body: html`<div class="heading" id="heading">
+        <div>
+          <p class="muted">
+            <a href="${onGitHub(visit, plan.request)}">${referenceTo(visit, card)}</a> · started by
+            ${plan.startedBy}
+          </p>
+          <h1>${title}</h1>
+        </div>
+        ${badge(state, HEADLINES[state])}
+      </div>
       ${notes.map((note) => note && html`<div class="need">${markdown(note)}</div>`)}
       ${needs.length > 0 && html`<section id="needs" aria-label="Needs you">${needs.map((need) => needView(visit, need, evidence(plan, need)))}</section>`}
       <div class="tiles" id="figures">
-        ${tile("Landed", landed, outOf(landed, children.length, (all) => count(all, "child", "children")))}
+        ${tile(
+          "Landed",
+          landed,
+          outOf(landed, children.length, (all) => count(all, "child", "children")),
+        )}
         ${tile("Spent", dollars(spent.usd), outOf(spent.usd, caps?.plan.usd, dollars))}
         ${tile("Runner minutes", Math.ceil(spent.minutes), outOf(spent.minutes, caps?.plan.minutes, String))}
         ${tile("Jobs", spent.jobs, html`<span class="muted">${running} running</span>`)}
@@ -54,7 +65,14 @@ export async function planPage(visit: Visit): Promise<Page | undefined> {
       ${children.length > 0 && panel("graph", "Graph", html`${planning.rationale && html`<p class="lead muted">${planning.rationale}</p>`}${graphView(children)}`)}
       <div class="columns" id="details">
         <div>
-          ${panel("work", "Work", rows(works.map((work) => workRow(visit, plan, work)), "Nothing has been planned."))}
+          ${panel(
+            "work",
+            "Work",
+            rows(
+              works.map((work) => workRow(visit, plan, work)),
+              "Nothing has been planned.",
+            ),
+          )}
           ${panel("roles", "Spend by role", roleShares(await spendBy(sight, "role", { plan: key })))}
         </div>
         ${panel("timeline", "Timeline", await trailView(visit, key))}
@@ -68,7 +86,10 @@ function evidence(plan: Plan, need: Need): Html | false {
   if (!detail) return false;
   return stop.cause === "question"
     ? html`<div class="detail">${markdown(detail)}</div>`
-    : html`<details><summary>Details</summary><div class="detail">${markdown(detail)}</div></details>`;
+    : html`<details>
+        <summary>Details</summary>
+        <div class="detail">${markdown(detail)}</div>
+      </details>`;
 }
 
 function workRow(visit: Visit, plan: Plan, work: Work): Html {
@@ -76,11 +97,18 @@ function workRow(visit: Visit, plan: Plan, work: Work): Html {
   const state = workState(work);
   const link = (name: string, number: number | undefined): Html | false =>
     number !== undefined &&
-    html`<a href="${onGitHub(visit, { repo, number })}">${name} ${reference(repo, number, plan.request.repo)}</a>`;
+    html`<a href="${onGitHub(visit, { repo, number })}"
+      >${name} ${reference(repo, number, plan.request.repo)}</a
+    >`;
   const title = work.kind === "child" || work.guest ? work.title : `Plan PR in ${repo}`;
-  return html`<li class="work" id="work-${work.id}" tabindex="-1"><div>
+  return html`<li class="work" id="work-${work.id}" tabindex="-1">
+    <div>
       <h3>${title}</h3>
       <div class="muted">${markdown(details(plan, work).join(" · "))}</div>
-      <p class="links">${work.kind === "child" && link("Issue", work.issue?.number)}${link("PR", pull?.number)}${lastRunUrl && html`<a href="${lastRunUrl}">Last run</a>`}</p>
-    </div>${badge(state, STATE_WORDS[state])}</li>`;
+      <p class="links">
+        ${work.kind === "child" && link("Issue", work.issue?.number)}${link("PR", pull?.number)}${lastRunUrl && html`<a href="${lastRunUrl}">Last run</a>`}
+      </p>
+    </div>
+    ${badge(state, STATE_WORDS[state])}
+  </li>`;
 }

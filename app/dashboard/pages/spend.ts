@@ -21,13 +21,23 @@ export async function spendPage(visit: Visit): Promise<Page> {
     spendBy(sight, "plan", { since, limit: MOST_ROWS }),
     spendBy(sight, "installation", { since: today }),
   ]);
-  const cards = await findCards(sight, { plans: plans.map(({ key }) => key) }, { limit: MOST_ROWS });
+  const cards = await findCards(
+    sight,
+    { plans: plans.map(({ key }) => key) },
+    { limit: MOST_ROWS },
+  );
   const planShares = plans.flatMap(({ key }) => {
     const card = cards.find(({ plan }) => plan === key);
-    return card?.summary ? [share(planLink(visit, card), card.summary.usd, 0, card.caps?.plan.usd)] : [];
+    return card?.summary
+      ? [share(planLink(visit, card), card.summary.usd, 0, card.caps?.plan.usd)]
+      : [];
   });
   const repoShares = repos.map(({ key, usd }) =>
-    share(html`<a href="/plans?repo=${key}">${viewer.repos.get(Number(key))}</a>`, usd, repos[0]?.usd ?? 0),
+    share(
+      html`<a href="/plans?repo=${key}">${viewer.repos.get(Number(key))}</a>`,
+      usd,
+      repos[0]?.usd ?? 0,
+    ),
   );
   const sum = (of: "usd" | "minutes"): number => days.reduce((all, day) => all + day[of], 0);
   return {
@@ -35,15 +45,20 @@ export async function spendPage(visit: Visit): Promise<Page> {
     tab: "/spend",
     refreshSeconds: 30,
     body: html`<h1>Spend</h1>
-      <p class="muted">Only plans that you can see are counted. A daily cap is shared by the whole installation, and its day is UTC's.</p>
+      <p class="muted">
+        Only plans that you can see are counted. A daily cap is shared by the whole installation,
+        and its day is UTC's.
+      </p>
       <div class="tiles">
         ${await Promise.all(installations.map((total) => todayTiles(visit, total)))}
         ${tile(`Last ${DAYS} days`, dollars(sum("usd")))}${tile(`Runner minutes, ${DAYS} days`, Math.ceil(sum("minutes")))}
       </div>
       ${panel("days", "By day", chart(days, since), days[0] && `Highest: ${dollars(days[0].usd)}`)}
-      <div class="columns"><div>
-        ${panel("repos", "By repository", rows(repoShares, NOTHING), `The highest of ${DAYS} days`)}
-        ${panel("roles", "By role", roleShares(roles), `${DAYS} days`)}</div>
+      <div class="columns">
+        <div>
+          ${panel("repos", "By repository", rows(repoShares, NOTHING), `The highest of ${DAYS} days`)}
+          ${panel("roles", "By role", roleShares(roles), `${DAYS} days`)}
+        </div>
         ${panel("plans", "By plan", rows(planShares, NOTHING), "Whole cost, against its cap")}
       </div>`,
   };
@@ -66,11 +81,20 @@ function chart(totals: readonly Total[], since: number): Html {
   }));
   const columns = days.map(({ date, usd }, at) => {
     const height = Math.max(1, (100 * usd) / most);
-    return html`<rect x="${at + 0.12}" y="${100 - height}" width="0.76" height="${height}"><title>${date}: ${dollars(usd)}</title></rect>`;
+    return html`<rect x="${at + 0.12}" y="${100 - height}" width="0.76" height="${height}"
+      ><title>${date}: ${dollars(usd)}</title></rect
+    >`;
   });
   const paid = days.filter(({ usd }) => usd > 0).toReversed();
   return html`<div class="chart">
     <svg viewBox="0 0 ${DAYS} 100" preserveAspectRatio="none" aria-hidden="true">${columns}</svg>
     <p class="muted"><span>${days[0]?.date}</span><span>Today</span></p>
-    <details><summary>Each day's figure</summary>${rows(paid.map(({ date, usd }) => share(date, usd, most)), NOTHING)}</details></div>`;
+    <details>
+      <summary>Each day's figure</summary>
+      ${rows(
+        paid.map(({ date, usd }) => share(date, usd, most)),
+        NOTHING,
+      )}
+    </details>
+  </div>`;
 }

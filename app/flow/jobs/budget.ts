@@ -17,7 +17,7 @@ export interface Reservation extends Amounts {
   cut: Resource[];
 }
 
-const DAY_MS = 24 * 3_600_000;
+export const DAY_MS = 24 * 3_600_000;
 
 /** With a first wait of a minute, about four hours. */
 const MAX_OUTAGES = 8;

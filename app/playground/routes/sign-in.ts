@@ -36,8 +36,12 @@ export function signInRoutes(server: Hono, hub: Hub): void {
       const buttons = [...people].map(
         (login) => html`<p><button name="login" value="${login}">Continue as ${login}</button></p>`,
       );
-      return http.html(html`<!doctype html><title>Playground</title><meta name="color-scheme" content="light dark" />
-        <h1>Sign in to the playground</h1><form method="post">${buttons}</form>`);
+      return http.html(
+        html`<!doctype html><title>Playground</title>
+          <meta name="color-scheme" content="light dark" />
+          <h1>Sign in to the playground</h1>
+          <form method="post">${buttons}</form>`,
+      );
     }
     const { login } = z.object({ login: z.string() }).parse(await http.req.parseBody());
     const code = randomUUID();
@@ -94,7 +98,9 @@ export function signInRoutes(server: Hono, hub: Hub): void {
     const all = reachOf(http);
     return http.json({
       total_count: all.length,
-      installations: pageOf(http, all).map(({ installation }) => installationJson(hub, installation)),
+      installations: pageOf(http, all).map(({ installation }) =>
+        installationJson(hub, installation),
+      ),
     });
   });
 

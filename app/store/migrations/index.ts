@@ -1,6 +1,7 @@
 import { Migrator, type Kysely } from "kysely";
 import { messageOf } from "../../../contracts/text.ts";
 import type { Tables } from "../schema.ts";
+import { dashboard } from "./dashboard.ts";
 import { plans } from "./plans.ts";
 import { replicas } from "./replicas.ts";
 import { repos } from "./repos.ts";
@@ -10,6 +11,7 @@ const migrations = {
   "001-plans": plans,
   "002-repos": repos,
   "003-replicas": replicas,
+  "004-dashboard": dashboard,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {

@@ -109,15 +109,13 @@ function workNews(before: Plan, after: Plan): Entry[] {
     const { review, end, remarks } = work;
     const entries = remarks
       .filter(({ key, url }) => url && !was?.remarks.some((old) => old.key === key))
-      .map(
-        ({ said, at }): Entry => ({
-          kind: "person",
-          by: said.author,
-          text: "left a review comment",
-          at,
-          evidence: said.comment,
-        }),
-      );
+      .map(({ said, at }): Entry => ({
+        kind: "person",
+        by: said.author,
+        text: "left a review comment",
+        at,
+        evidence: said.comment,
+      }));
     if (review && review.runUrl !== was?.review?.runUrl)
       entries.push({
         kind: "plan",

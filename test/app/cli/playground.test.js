@@ -21,6 +21,7 @@ test("any GitHub client can drive a plan through review to its merge, and SIGTER
   const line = await printed(running.stdout, /.+/);
   const address = JSON.parse(line);
   expect(Object.keys(address)).toEqual(["api_url", "token", "repo", "dashboard_url"]);
+  expect(await (await fetch(address.dashboard_url)).text()).toContain("Sign in with GitHub");
 
   const octokit = new Octokit({ baseUrl: address.api_url, auth: address.token });
   const ask = async (method, path, fields) =>
