@@ -79,7 +79,7 @@ export function layOut(graph: Graph): Layout {
   const corners = [...nodes.values()];
   return {
     width: Math.max(0, ...corners.map(({ x }) => x + NODE.width)),
-    height: Math.max(0, ...corners.map(({ y }) => y + NODE.height)),
+    height: Math.max(bottom - ROW_GAP, ...corners.map(({ y }) => y + NODE.height)),
     nodes,
     edges: routes.map((route) =>
       route

@@ -39,7 +39,7 @@ export class Journal {
     if (usd <= 0 && minutes <= 0) return;
     const byRole = new Map<string, number>();
     for (const run of usageIn(before, fact)?.roles ?? []) {
-      if (!Object.hasOwn(roles, run.role)) continue;
+      if (!roles.some(({ name }) => name === run.role)) continue;
       byRole.set(run.role, (byRole.get(run.role) ?? 0) + run.usd);
       usd -= run.usd;
     }

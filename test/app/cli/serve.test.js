@@ -46,6 +46,7 @@ async function deliver(url, secret, { name = "ping", payload = {} } = {}) {
 test.each([
   ["no webhook secret", { ...credentials, WEBHOOK_SECRET: "" }, "WEBHOOK_SECRET"],
   ["a key that is cut short", { ...credentials, PRIVATE_KEY: pem.slice(0, 500) }, "PRIVATE_KEY"],
+  ["a public address with a path", { ...credentials, PUBLIC_URL: "https://example.com/app" }, "PUBLIC_URL"],
   ["no App and no address to register", {}, "--webhook-url"],
 ])("with %s, it refuses to start", async (_, env, words) => {
   expect(await serve(env)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });
@@ -135,4 +136,13 @@ test("with no App, it registers one, saves its credentials privately and then se
     APP_ID: "12",
     PRIVATE_KEY: pem,
   });
+});
+
+test("without a variable of its sign-in, it says why the dashboard is off", async () => {
+  const running = serve({ ...credentials, CLIENT_ID: "Iv1", PUBLIC_URL: "https://example.com" });
+  const line = await printed(running.stdout, /.*dashboard is off.*/);
+
+  expect(JSON.parse(line).missing).toEqual(["CLIENT_SECRET"]);
+  running.kill("SIGTERM");
+  await running;
 });
