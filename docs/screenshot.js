@@ -76,7 +76,7 @@ try {
   });
 
   const path = `/plans/${repo.id}/${number}`;
-  const wide = { width: 1120, height: 850 };
+  const wide = { width: 1120, height: 800 };
   const page = await signedIn(browser, stack.dashboardUrl(), "you", { viewport: wide });
   await page.getByRole("link", { name: "Accept discount codes" }).click();
   for (const name of [

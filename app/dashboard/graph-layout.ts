@@ -17,7 +17,7 @@ export interface Layout {
   /** Top left corners. */
   nodes: Map<string, Point>;
   /** Each edge crosses a gap between columns, then a column, then a gap, and so on. */
-  edges: Point[][];
+  edges: { ends: (string | undefined)[]; points: Point[] }[];
 }
 
 /** A node, or the lane that an edge keeps free in a column that it passes through. */
@@ -50,6 +50,7 @@ export function layOut(graph: Graph): Layout {
       while (lane.length < column) lane.push(add(lane.length, lane.slice(-1)));
       return lane.slice(0, column).filter(Boolean);
     });
+    paths.sort((a, b) => a.length - b.length);
     const slot = add(
       column,
       paths.flatMap((path) => path.slice(-1)),
@@ -81,11 +82,12 @@ export function layOut(graph: Graph): Layout {
     width: Math.max(0, ...corners.map(({ x }) => x + NODE.width)),
     height: Math.max(bottom - ROW_GAP, ...corners.map(({ y }) => y + NODE.height)),
     nodes,
-    edges: routes.map((route) =>
-      route
+    edges: routes.map((route) => ({
+      ends: [route[0]?.id, route.at(-1)?.id],
+      points: route
         .flatMap((slot) => [slot.x, slot.x + NODE.width].map((x) => ({ x, y: middle(slot) })))
         .slice(1, -1),
-    ),
+    })),
   };
 }
 
@@ -99,21 +101,31 @@ function withoutShortcuts(graph: Graph): Graph {
   );
 }
 
-/** Puts each slot level with its highest source, or as near below as there is room. Returns the end. */
+/** Levels each slot with its first source, and then with its first target. Returns where they end. */
 function stack(columns: readonly Slot[][]): number {
-  const wanted = ({ from }: Slot): number => (from.length > 0 ? Math.min(...from.map(middle)) : 0);
   const mean = ({ from }: Slot): number =>
     from.reduce((sum, slot) => sum + middle(slot) / from.length, 0);
-  let bottom = 0;
   for (const column of columns) {
-    let free = 0;
-    for (const slot of column.toSorted((a, b) => mean(a) - mean(b))) {
-      slot.y = Math.max(free, wanted(slot) - slot.height / 2);
-      free = slot.y + slot.height + ROW_GAP;
-    }
-    bottom = Math.max(bottom, free);
+    column.sort((a, b) => mean(a) - mean(b));
+    level(column, ({ from }) => from);
   }
-  return bottom;
+  // Moving a source down to its own targets keeps one fan of arrows apart from the next.
+  const slots = columns.flat();
+  for (const column of columns.toReversed())
+    level(column, (slot) => slots.filter(({ from }) => from[0] === slot));
+  return Math.max(0, ...slots.map(({ y, height }) => y + height + ROW_GAP));
+}
+
+/** Moves each slot down to the highest of its partners, or as near below as there is room. */
+function level(column: readonly Slot[], partnersOf: (slot: Slot) => Slot[]): void {
+  let free = 0;
+  for (const slot of column) {
+    const [highest = 0] = partnersOf(slot)
+      .map(middle)
+      .toSorted((a, b) => a - b);
+    slot.y = Math.max(free, slot.y, highest - slot.height / 2);
+    free = slot.y + slot.height + ROW_GAP;
+  }
 }
 
 function leftOf(column: number): number {

@@ -44,17 +44,17 @@ export async function findEntries(
   filter: { kinds: EntryKind[]; plan?: string; before?: string },
   limit: number,
 ): Promise<StoredEntry[]> {
+  if (!scopes.some(Boolean)) return [];
   let query = db
     .selectFrom("trail")
     .selectAll()
     .where("kind", "in", filter.kinds)
-    .where(({ exists, selectFrom }) =>
-      exists(
-        selectFrom("cards")
-          .select("cards.plan")
-          .whereRef("cards.plan", "=", "trail.plan")
-          .where("scope", "in", scopes),
-      ),
+    // Asked of each entry, so that the search goes from the newest and stops at the limit.
+    .where(
+      ({ selectFrom }) =>
+        selectFrom("cards").select("scope").whereRef("cards.plan", "=", "trail.plan"),
+      "in",
+      scopes,
     );
   if (filter.plan) query = query.where("plan", "=", filter.plan);
   if (filter.before) query = query.where("id", "<", filter.before);

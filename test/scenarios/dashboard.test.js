@@ -24,7 +24,9 @@ test("a plan's page says what it needs, keeps text as text, and follows the plan
       implementer({ task, nth, spend }) {
         spend(0.5);
         if (task.title === "b" && nth === 1)
-          return { question: { text: `Which? ${MARKUP} [here](javascript:alert(1))`, options: ["Red"] } };
+          return {
+            question: { text: `Which? ${MARKUP} [here](javascript:alert(1))`, options: ["Red"] },
+          };
         return undefined;
       },
     },
@@ -44,9 +46,13 @@ test("a plan's page says what it needs, keeps text as text, and follows the plan
     expect(await page.locator("main :is(img, b, [href^=javascript])").count()).toBe(0);
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(375);
   }
-  expect(await page.locator("#needs").innerText()).toMatch(/\/answer 1[^]*Which\?[^]*Red/);
-  expect(await page.locator("#needs a").getAttribute("href")).toBe(`${s.playground.hub.url}/acme/shop/issues/1`);
-  expect(await page.locator("#roles").innerText()).toMatch(/Planner\s+\$1.25\s+Implementer\s+\$1.00/);
+  expect(await page.locator("#needs").innerText()).toMatch(/Which\?[^]*Red[^]*\/answer 1/);
+  expect(await page.locator("#needs a").getAttribute("href")).toBe(
+    `${s.playground.hub.url}/acme/shop/issues/1`,
+  );
+  expect(await page.locator("#roles").innerText()).toMatch(
+    /Planner\s+\$1.25\s+Implementer\s+\$1.00/,
+  );
   const ignored = page.getByRole("listitem").filter({
     hasText: "reader commented /replan, which was ignored: they have no write access",
   });
@@ -70,9 +76,15 @@ test("a plan's page says what it needs, keeps text as text, and follows the plan
   expect(await page.locator(".graph").evaluate((graph) => graph.scrollLeft)).toBe(40);
 
   const trail = await textAt(page, `${home}/audit`);
-  for (const line of ["writer labelled the request", "finished the plan job ($1.25", "writer commented /answer"])
+  for (const line of [
+    "writer labelled the request",
+    "finished the plan job: $1.25",
+    "writer commented /answer",
+  ])
     expect(trail).toContain(line);
-  expect(await textAt(page, `${home}/audit?show=writes`)).toContain("merged a pull request into planloom/plan-1");
+  expect(await textAt(page, `${home}/audit?show=writes`)).toContain(
+    "merged a pull request into planloom/plan-1",
+  );
   expect(complaints).toEqual([]);
 });
 
@@ -86,7 +98,7 @@ test("a plan over two repositories shows only to those who can read both, until 
       },
     },
   });
-  const vault = await s.addRepo({ slug: "acme/vault" });
+  const vault = await s.addRepo({ slug: "acme/vault", settings: { repos: ["shop"] } });
   await s.request({ title: "Open the vault" });
   const reader = s.as("reader", "read");
   await s.say(await reader.open({ title: "An idea", labels: [] }), "/plan", reader);
@@ -96,7 +108,9 @@ test("a plan over two repositories shows only to those who can read both, until 
   const page = await signedIn(browser, home, "reader");
   for (const path of ["/", "/plans", `/plans?repo=${vault.repo.id}`, "/spend", "/audit?show=all"])
     expect(await textAt(page, home + path)).not.toMatch(/vault|\$2\.00|shop#1/);
-  expect(await page.locator("main").innerText()).toContain("reader commented /plan, which was ignored");
+  expect(await page.locator("main").innerText()).toContain(
+    "reader commented /plan, which was ignored",
+  );
   const [hidden, ...others] = await Promise.all(
     ["1", "2", "99", "x"].map(async (number) => {
       const response = await page.request.get(url.replace(/1$/, number));

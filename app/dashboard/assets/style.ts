@@ -14,6 +14,7 @@ export const STYLE = `
 .quiet { --tone: var(--muted) } .busy { --tone: var(--busy) } .review { --tone: var(--review) }
 .good { --tone: var(--good) } .warn, .need { --tone: var(--warn) } .bad { --tone: var(--bad) }
 .badge, .dot, .node, .need { --tint: color-mix(in srgb, var(--tone) 9%, var(--panel)) }
+.badge.warn, .dot.warn, .node.warn, .need { --tint: color-mix(in srgb, #ffb020 13%, var(--panel)) }
 
 * { box-sizing: border-box }
 body { margin: 0; background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
@@ -73,19 +74,20 @@ main { display: grid; grid-template-columns: minmax(0, 1fr); gap: 18px; padding-
 .plan-row { display: grid; grid-template-columns: minmax(0, 1fr) 120px 70px 160px; align-items: center; gap: 8px 18px }
 .plan-row .badge { justify-self: end; white-space: normal }
 .need { display: flex; justify-content: space-between; align-items: start; gap: 10px 18px; padding: 12px 16px; border: 1px solid color-mix(in srgb, var(--tone) 30%, var(--panel)); border-radius: 10px; background: var(--tint) }
-.need > div { min-width: 0 } .why { font-weight: 600 } li > .need, .need + .need, .more { margin-top: 10px }
-.detail { display: grid; gap: 6px; margin-top: 8px; font-size: 14px } .detail ul, .detail ol { margin: 0; padding-left: 20px } .cell { margin-right: 14px }
+.need > div { min-width: 0 } .why { font-weight: 600 } .next { margin-top: 6px; font-size: 14px } li > .need, .need + .need, .more { margin-top: 10px }
+.detail { display: grid; gap: 6px; margin-top: 4px; font-size: 14px } .detail ul, .detail ol { margin: 0; padding-left: 20px } .cell { margin-right: 14px }
 .work { display: flex; justify-content: space-between; align-items: start; gap: 12px; scroll-margin: 30vh }
 .work:target { box-shadow: inset 3px 0 var(--accent) }
 .links { display: flex; flex-wrap: wrap; gap: 0 12px } .links details[open] { width: 100% }
 .entry { display: grid; grid-template-columns: 28px minmax(0, 1fr); gap: 12px; font-size: 14px }
 .dot { display: grid; place-items: center; height: 28px; border-radius: 50%; background: var(--tint) }
 .share { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 6px 12px; font-size: 14px } .share progress { grid-column: 1 / -1 }
-.chart { padding: 6px 18px 14px } .chart svg { display: block; width: 100%; height: 150px; fill: var(--accent) }
+.chart { padding: 6px 18px 14px } .chart svg { display: block; width: 100%; height: 150px; fill: var(--accent); border-bottom: 1px solid var(--edge) }
 .chart > p { display: flex; justify-content: space-between; margin: 4px 0 }
 
 .graph { overflow: auto; max-height: 80vh; padding: 8px 14px 16px; border-radius: 0 0 12px 12px } .graph > svg { display: block }
 .edges { fill: none; stroke: var(--edge); stroke-width: 1.4; stroke-linecap: round }
+.own { display: none; stroke: var(--accent); stroke-width: 2.5 } .node:is(:hover, :focus) + .own { display: inline }
 .node rect { fill: var(--tint); stroke: color-mix(in srgb, var(--tone) 45%, var(--panel)) }
 .node.quiet rect { fill: var(--panel); stroke-dasharray: 4 3 }
 .node.warn rect, .node:hover rect, .node:focus-visible rect { stroke: var(--tone); stroke-width: 2 }
@@ -98,6 +100,6 @@ main { display: grid; grid-template-columns: minmax(0, 1fr); gap: 18px; padding-
   .top nav { order: 1; width: 100%; justify-content: space-between; gap: 12px } .top nav a { padding: 8px 0 10px }
   .tiles { grid-template-columns: repeat(2, minmax(0, 1fr)) } .columns { grid-template-columns: minmax(0, 1fr) }
   .plan-row { grid-template-columns: minmax(0, 1fr) auto auto; column-gap: 12px } .plan-row > :first-child { grid-column: 1 / -1 }
-  .need { flex-direction: column } .tile, .rows > li { padding-inline: 14px }
+  .need { flex-direction: column } .tile, .rows > li, .panel > header, .lead { padding-inline: 14px }
 }
 `;

@@ -28,7 +28,7 @@ export async function auditPage(visit: Visit): Promise<Page> {
 /** One page of one plan's entries, or of all that are in sight. */
 export async function trailView(visit: Visit, plan?: string): Promise<Html> {
   const { sight, url } = visit;
-  const size = plan ? 20 : 50;
+  const size = plan ? 12 : 50;
   const asked = url.searchParams.get("show") ?? "";
   const chosen = Object.hasOwn(VIEWS, asked) ? asked : "";
   const before = /^[\da-f]+$/.exec(url.searchParams.get("before") ?? "")?.[0];

@@ -9,13 +9,15 @@ import type { Html } from "../visit.ts";
 import { icon, toneOf } from "./icons.ts";
 
 /** In the widths of ordinary letters. */
-const LINE_LENGTH = 25;
+const LINE_LENGTH = 24;
 /** Room for borders and the focus ring. */
 const MARGIN = 4;
 
 export function graphView(children: readonly Child[]): Html {
   const layout = layOut(graphOf(children));
   const [width, height] = [layout.width + 2 * MARGIN, layout.height + 2 * MARGIN];
+  const edgesOf = ({ id }: Child): string =>
+    layout.edges.flatMap(({ ends, points }) => (ends.includes(id) ? curve(points) : [])).join("");
   return html`<div
     class="graph"
     tabindex="0"
@@ -23,8 +25,8 @@ export function graphView(children: readonly Child[]): Html {
     aria-label="Children, with arrows from each to those that depend on it"
   >
     <svg width="${width}" height="${height}" viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">
-      <g class="edges">${layout.edges.map((points) => html`<path d="${curve(points)}" />`)}</g>
-      ${children.map((child) => node(child, layout.nodes.get(child.id)))}
+      <g class="edges">${layout.edges.map(({ points }) => html`<path d="${curve(points)}" />`)}</g>
+      ${children.map((child) => html`${node(child, layout.nodes.get(child.id))}<path class="edges own" d="${edgesOf(child)}" />`)}
     </svg>
   </div>`;
 }
@@ -79,8 +81,9 @@ function curve(points: readonly Point[]): string {
   const steps = points.map(({ x, y }, at) => {
     const last = points[at - 1];
     if (!last) return `M${x} ${y}`;
-    const half = (last.x + x) / 2;
-    return `C${half} ${last.y} ${half} ${y} ${x} ${y}`;
+    // It ends level, for the arrowhead.
+    const half = (last.x + x - 8) / 2;
+    return `C${half} ${last.y} ${half} ${y} ${x - 8} ${y}H${x}`;
   });
   return `${steps.join("")}m-6 -4l6 4l-6 4`;
 }

@@ -50,7 +50,7 @@ export async function homePage(visit: Visit): Promise<Page> {
   }
   const idle =
     viewer.repos.size > 0
-      ? "No plan is under way. Label an issue “planloom” to start one."
+      ? `No ${countOf("needs-you") > 0 ? "other " : ""}plan is under way. Label an issue “planloom” to start one.`
       : "Planloom is not installed on any repository that you have access to.";
   return {
     title: countOf("needs-you") > 0 ? `(${countOf("needs-you")}) Overview` : "Overview",

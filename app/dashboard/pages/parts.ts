@@ -96,8 +96,8 @@ export function needView(visit: Visit, { why, next, at }: Need, more?: Html | fa
   return html`<div class="need">
     <div>
       <div class="why">${markdown(why)}</div>
-      <div class="muted">${markdown(`**Next:** ${next}`)}</div>
       ${more}
+      <div class="next">${markdown(`**Next:** ${next}`)}</div>
     </div>
     <a class="button primary" href="${onGitHub(visit, at)}">Open #${at.number} on GitHub</a>
   </div>`;

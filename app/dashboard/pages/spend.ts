@@ -56,7 +56,7 @@ export async function spendPage(visit: Visit): Promise<Page> {
       ${panel("days", "By day", chart(days, since), days[0] && `Highest: ${dollars(days[0].usd)}`)}
       <div class="columns">
         <div>
-          ${panel("repos", "By repository", rows(repoShares, NOTHING), `The highest of ${DAYS} days`)}
+          ${panel("repos", "By repository", rows(repoShares, NOTHING), `${DAYS} days, highest first`)}
           ${panel("roles", "By role", roleShares(roles), `${DAYS} days`)}
         </div>
         ${panel("plans", "By plan", rows(planShares, NOTHING), "Whole cost, against its cap")}
@@ -80,7 +80,7 @@ function chart(totals: readonly Total[], since: number): Html {
     usd: totals.find(({ key }) => Number(key) === since + at)?.usd ?? 0,
   }));
   const columns = days.map(({ date, usd }, at) => {
-    const height = Math.max(1, (100 * usd) / most);
+    const height = (100 * usd) / most;
     return html`<rect x="${at + 0.12}" y="${100 - height}" width="0.76" height="${height}"
       ><title>${date}: ${dollars(usd)}</title></rect
     >`;

@@ -37,7 +37,7 @@ export function signInRoutes(server: Hono, hub: Hub): void {
         (login) => html`<p><button name="login" value="${login}">Continue as ${login}</button></p>`,
       );
       return http.html(
-        html`<!doctype html><title>Playground</title>
+        html`<!doctype html><title>Playground</title><link rel="icon" href="data:," />
           <meta name="color-scheme" content="light dark" />
           <h1>Sign in to the playground</h1>
           <form method="post">${buttons}</form>`,

@@ -84,12 +84,12 @@ function jobNews(before: Plan, fact: Fact, after: Plan): Entry | undefined {
     if (outcome) {
       const { failure, runUrl } = outcome;
       return failure
-        ? { kind: "failure", text: `saw ${job()} fail (${cost})`, runUrl, evidence: failure.detail }
-        : { kind: "job", text: `finished ${job()} (${cost})`, runUrl };
+        ? { kind: "failure", text: `saw ${job()} fail: ${cost}`, runUrl, evidence: failure.detail }
+        : { kind: "job", text: `finished ${job()}: ${cost}`, runUrl };
     }
   }
   return usd > 0 || minutes > 0
-    ? { kind: "job", text: `counted a dropped job (${cost})` }
+    ? { kind: "job", text: `counted a dropped job: ${cost}` }
     : undefined;
 }
 

@@ -46,7 +46,11 @@ async function deliver(url, secret, { name = "ping", payload = {} } = {}) {
 test.each([
   ["no webhook secret", { ...credentials, WEBHOOK_SECRET: "" }, "WEBHOOK_SECRET"],
   ["a key that is cut short", { ...credentials, PRIVATE_KEY: pem.slice(0, 500) }, "PRIVATE_KEY"],
-  ["a public address with a path", { ...credentials, PUBLIC_URL: "https://example.com/app" }, "PUBLIC_URL"],
+  [
+    "a public address with a path",
+    { ...credentials, PUBLIC_URL: "https://example.com/app" },
+    "PUBLIC_URL",
+  ],
   ["no App and no address to register", {}, "--webhook-url"],
 ])("with %s, it refuses to start", async (_, env, words) => {
   expect(await serve(env)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });

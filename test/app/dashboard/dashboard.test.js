@@ -40,11 +40,21 @@ async function setUp() {
     return [headers.get("location"), cookieOf(begun)];
   }
   async function addPlans(count) {
-    const summary = { state: "building", startedBy: "writer", landed: 0, children: 2, usd: 1, needs: [] };
+    const summary = {
+      state: "building",
+      startedBy: "writer",
+      landed: 0,
+      children: 2,
+      usd: 1,
+      needs: [],
+    };
     await store.db.transaction().execute(async (tx) => {
       for (let number = 1; number <= count; number += 1) {
         const plan = `${repo.id}#${number}`;
-        await saveCard(tx, { plan, installation: 1, repo: repo.id, number }, [], { title: `Plan ${number}.`, summary });
+        await saveCard(tx, { plan, installation: 1, repo: repo.id, number }, [], {
+          title: `Plan ${number}.`,
+          summary,
+        });
         await addEntries(tx, plan, [{ kind: "plan", text: "planned" }]);
         await addSpend(tx, { plan, day: dayOf(Date.now()), role: "planner", usd: 1, minutes: 1 });
       }
@@ -63,7 +73,13 @@ test("sign-in needs the state that this browser was given, and returns only to t
   expect(answer.headers.get("location")).toBe(`${origin}/plans?show=merged`);
   expect(answer.headers.getSetCookie().at(-1)).toMatch(/^__Host-.*HttpOnly; Secure; SameSite=Lax/);
   expect((await get(callback, cookie)).status).toBe(400);
-  for (const to of ["//other.test", "/\\other.test", "https://other.test", "@other.test", "/auth/login"])
+  for (const to of [
+    "//other.test",
+    "/\\other.test",
+    "https://other.test",
+    "@other.test",
+    "/auth/login",
+  ])
     expect((await get(...(await authorize(to)))).headers.get("location")).toBe(`${origin}/`);
 });
 
@@ -93,7 +109,7 @@ test("long lists come in pages, with every row once", async () => {
   const cookie = cookieOf(await get(...(await authorize())));
   for (const first of ["/plans", "/audit"]) {
     const pages = [];
-    for (let path = first; path; ) {
+    for (let path = first; path;) {
       pages.push(await (await get(path, cookie)).text());
       path = /href="([^"]+)">Older/.exec(pages.at(-1))?.[1];
     }
