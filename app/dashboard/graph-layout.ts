@@ -113,6 +113,8 @@ function stack(columns: readonly Slot[][]): number {
   const slots = columns.flat();
   for (const column of columns.toReversed())
     level(column, (slot) => slots.filter(({ from }) => from[0] === slot));
+  const top = Math.min(...slots.map(({ y }) => y));
+  for (const slot of slots) slot.y -= top;
   return Math.max(0, ...slots.map(({ y, height }) => y + height + ROW_GAP));
 }
 
