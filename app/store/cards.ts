@@ -1,4 +1,4 @@
-import { shelfOf, type Card, type Shelf } from "../views/card.ts";
+import { listingOf, type Card, type Listing } from "../views/card.ts";
 import type { Db, Tables } from "./schema.ts";
 
 export type StoredCard = Omit<Tables["cards"], "body"> & Card;
@@ -26,7 +26,7 @@ export async function saveCard(
   const body = JSON.stringify(card);
   if (stored?.scope === scope && stored.body === body && stored.installation === at.installation)
     return;
-  const row = { ...at, scope, body, shelf: shelfOf(card), updated: Date.now() };
+  const row = { ...at, scope, body, listing: listingOf(card), updated: Date.now() };
   await db
     .insertInto("cards")
     .values(row)
@@ -44,11 +44,11 @@ export async function sightOf(db: Db, mayRead: (repo: number) => boolean): Promi
 
 export async function findCards(
   { db, scopes }: Sight,
-  filter: { shelves?: Shelf[]; plans?: string[]; repo?: number; installation?: number },
+  filter: { listings?: Listing[]; plans?: string[]; repo?: number; installation?: number },
   { limit, offset = 0 }: { limit: number; offset?: number },
 ): Promise<StoredCard[]> {
   let query = db.selectFrom("cards").selectAll().where("scope", "in", scopes);
-  if (filter.shelves) query = query.where("shelf", "in", filter.shelves);
+  if (filter.listings) query = query.where("listing", "in", filter.listings);
   if (filter.plans) query = query.where("plan", "in", ["", ...filter.plans]);
   if (filter.repo) query = query.where("repo", "=", filter.repo);
   if (filter.installation) query = query.where("installation", "=", filter.installation);
@@ -61,14 +61,14 @@ export async function findCards(
   return rows.map(({ body, ...rest }) => ({ ...rest, ...(JSON.parse(body) as Card) }));
 }
 
-export async function countCards({ db, scopes }: Sight): Promise<Map<Shelf, number>> {
+export async function countCards({ db, scopes }: Sight): Promise<Map<Listing, number>> {
   const rows = await db
     .selectFrom("cards")
-    .select(({ fn }) => ["shelf", fn.countAll().as("cards")])
+    .select(({ fn }) => ["listing", fn.countAll().as("cards")])
     .where("scope", "in", scopes)
-    .groupBy("shelf")
+    .groupBy("listing")
     .execute();
-  return new Map(rows.map(({ shelf, cards }) => [shelf, Number(cards)]));
+  return new Map(rows.map(({ listing, cards }) => [listing, Number(cards)]));
 }
 
 function reposIn(scope: string): number[] {

@@ -1,5 +1,5 @@
 import type { Generated, Kysely } from "kysely";
-import type { Shelf } from "../views/card.ts";
+import type { Listing } from "../views/card.ts";
 import type { EntryKind } from "../views/trail/entry.ts";
 import type { KnownRepo } from "./repos.ts";
 
@@ -51,7 +51,7 @@ export interface Tables {
     installation: number;
     repo: number;
     number: number;
-    shelf: Shelf;
+    listing: Listing;
     updated: number;
     body: string;
   };

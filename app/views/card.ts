@@ -21,7 +21,7 @@ export interface Card {
 }
 
 /** The list that a card is in. */
-export type Shelf = "needs-you" | "under-way" | "merged" | "cancelled" | "unlisted";
+export type Listing = "needs-you" | "under-way" | "merged" | "cancelled" | "unlisted";
 
 export function cardOf(plan: Plan): Card {
   const { request, startedBy, spent } = plan;
@@ -42,7 +42,7 @@ export function cardOf(plan: Plan): Card {
   };
 }
 
-export function shelfOf({ summary }: Card): Shelf {
+export function listingOf({ summary }: Card): Listing {
   if (!summary) return "unlisted";
   if (summary.state === "merged" || summary.state === "cancelled") return summary.state;
   return summary.needs.length > 0 ? "needs-you" : "under-way";

@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import { dayOf } from "../../flow/jobs/budget.ts";
 import { countCards, findCards, type StoredCard } from "../../store/cards.ts";
 import { spendBy } from "../../store/spend.ts";
-import type { Shelf } from "../../views/card.ts";
+import type { Listing } from "../../views/card.ts";
 import { dollars } from "../../views/links.ts";
 import { HEADLINES } from "../../views/status.ts";
 import { numberIn, withQuery, type Html, type Page, type Visit } from "../visit.ts";
@@ -24,12 +24,12 @@ const PAGE_SIZE = 30;
 const ON_OVERVIEW = 10;
 const NEEDS_IN_A_LIST = 2;
 
-const LISTS: Record<string, { label: string; shelves: Shelf[] }> = {
-  "": { label: "All", shelves: ["needs-you", "under-way", "merged", "cancelled"] },
-  "needs-you": { label: "Needs you", shelves: ["needs-you"] },
-  "under-way": { label: "Under way", shelves: ["under-way"] },
-  merged: { label: "Merged", shelves: ["merged"] },
-  cancelled: { label: "Cancelled", shelves: ["cancelled"] },
+const LISTS: Record<string, { label: string; listings: Listing[] }> = {
+  "": { label: "All", listings: ["needs-you", "under-way", "merged", "cancelled"] },
+  "needs-you": { label: "Needs you", listings: ["needs-you"] },
+  "under-way": { label: "Under way", listings: ["under-way"] },
+  merged: { label: "Merged", listings: ["merged"] },
+  cancelled: { label: "Cancelled", listings: ["cancelled"] },
 };
 
 export async function homePage(visit: Visit): Promise<Page> {
@@ -38,15 +38,15 @@ export async function homePage(visit: Visit): Promise<Page> {
     countCards(sight),
     spendBy(sight, "day", { since: dayOf(Date.now()) }),
   ]);
-  const countOf = (shelf: Shelf): number => counts.get(shelf) ?? 0;
-  async function list(shelf: Shelf, heading: string, whenEmpty: string): Promise<Html> {
-    const cards = await findCards(sight, { shelves: [shelf] }, { limit: ON_OVERVIEW });
-    const all = html`<a href="/plans?show=${shelf}">See all ${countOf(shelf)}</a>`;
+  const countOf = (listing: Listing): number => counts.get(listing) ?? 0;
+  async function list(listing: Listing, heading: string, whenEmpty: string): Promise<Html> {
+    const cards = await findCards(sight, { listings: [listing] }, { limit: ON_OVERVIEW });
+    const all = html`<a href="/plans?show=${listing}">See all ${countOf(listing)}</a>`;
     const body = rows(
       cards.map((card) => planRow(visit, card)),
       whenEmpty,
     );
-    return panel(shelf, heading, body, countOf(shelf) > cards.length ? all : "");
+    return panel(listing, heading, body, countOf(listing) > cards.length ? all : "");
   }
   const idle =
     viewer.repos.size > 0
@@ -73,7 +73,7 @@ export async function plansPage(visit: Visit): Promise<Page> {
   const repo = numberIn(visit, "repo");
   const cards = await findCards(
     visit.sight,
-    { shelves: LISTS[chosen]?.shelves, repo },
+    { listings: LISTS[chosen]?.listings, repo },
     { limit: PAGE_SIZE + 1, offset: (page - 1) * PAGE_SIZE },
   );
   const slug = repo && visit.viewer.repos.get(repo);

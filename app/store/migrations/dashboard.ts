@@ -9,11 +9,11 @@ export const dashboard: Migration = {
       .addColumn("installation", "bigint", (column) => column.notNull())
       .addColumn("repo", "bigint", (column) => column.notNull())
       .addColumn("number", "integer", (column) => column.notNull())
-      .addColumn("shelf", "text", (column) => column.notNull())
+      .addColumn("listing", "text", (column) => column.notNull())
       .addColumn("updated", "bigint", (column) => column.notNull())
       .addColumn("body", "text", (column) => column.notNull())
       .execute();
-    await schema.createIndex("cards_by_scope").on("cards").columns(["scope", "shelf"]).execute();
+    await schema.createIndex("cards_by_scope").on("cards").columns(["scope", "listing"]).execute();
 
     await schema
       .createTable("trail")
