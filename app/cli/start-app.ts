@@ -71,7 +71,7 @@ export async function startApp(options: AppOptions): Promise<RunningApp> {
 
   const activity = new Activity(log);
   const parts = {
-    services: { db, github, reviewer, action },
+    services: { db, github, reviewer, action, syncRepos: (): Promise<void> => repos.sync() },
     activity,
     log,
     retryMs: intervals.retryMs,
@@ -87,7 +87,7 @@ export async function startApp(options: AppOptions): Promise<RunningApp> {
   });
   const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
-  const repos = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
+  const repos: RepoWatch = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
   listenToRepositories(probot, repos);
   repos.syncSoon();
   await performer.resume();

@@ -3,44 +3,74 @@ import { parseSettings } from "../../contracts/settings-file.ts";
 import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import type { Fact, Origin } from "../flow/fact.ts";
 import type { Plan } from "../flow/plan.ts";
+import { nameIn } from "../flow/reach/sites.ts";
 import { authorsOf } from "../github/authors.ts";
 import type { RepoClient } from "../github/client.ts";
 import { isTransient } from "../github/errors.ts";
 import { isWriter, readTextFile } from "../github/repos.ts";
 import type { Services } from "./context.ts";
-/** Only writers steer. Returns as much of a fact as counts, which may be nothing. */
+import { OutOfReach, whereaboutsOf, withinReach } from "./reach.ts";
+
+/** Puts a fact in its plan's terms, and returns as much of it as counts, which may be nothing. */
 export async function admitFact(
-  { github }: Services,
+  services: Services,
   log: Logger,
   plan: Plan | undefined,
-  fact: Fact,
+  arrived: Fact,
 ): Promise<Fact | undefined> {
-  if (!("by" in fact)) return fact;
-  const installation = "installation" in fact ? fact.installation : plan?.installation;
-  if (installation === undefined) return undefined;
-  try {
-    const client = await github.repo(
-      installation,
-      fact.type === "labelled" ? fact.request.repo : fact.at.repo,
+  const open = plan?.end ? undefined : plan;
+  const fact = open ? underPlansName(open, arrived) : arrived;
+  if (plan && (fact.type === "repos-changed" || fact.type === "effect-shelved")) {
+    const unshelved = await Promise.all(
+      (open?.shelf?.facts ?? []).map((one) => admitFact(services, log, plan, one)),
     );
-    if (!(await isWriter(client, fact.by))) return undefined;
-    if (fact.type === "labelled")
-      return plan && !plan.end ? fact : await withAuthorship(client, fact);
-    if (fact.type !== "command") return fact;
-    const takesBare = fact.commands.every(({ bare }) => !bare) || (await takesBareCommands(client));
-    const commands = fact.commands.filter(({ bare }) => takesBare || !bare);
-    if (commands.length === 0) return undefined;
-    const readsRequest =
-      fact.subject !== "pull" &&
-      commands.some(({ verb }) => ["plan", "replan", "retry", "resume"].includes(verb));
-    return readsRequest
-      ? await withAuthorship(client, { ...fact, commands })
-      : { ...fact, commands };
+    const now = await whereaboutsOf(services.db, plan);
+    return { ...fact, now, unshelved: unshelved.filter((one) => one !== undefined) };
+  }
+  if (!("by" in fact)) return fact;
+  const { repo } = fact.type === "labelled" ? fact.request : fact.at;
+  try {
+    if (open)
+      return await withinReach(services, open, repo, (client) => ifByWriter(client, open, fact));
+    const installation = "installation" in fact ? fact.installation : plan?.installation;
+    if (installation === undefined) return undefined;
+    return await ifByWriter(await services.github.repo(installation, repo), open, fact);
   } catch (error) {
+    if (error instanceof OutOfReach) return { type: "fact-shelved", fact };
     if (isTransient(error)) throw error;
     log.warn({ err: error }, "A person's permission could not be read");
     return undefined;
   }
+}
+
+/** A plan keeps the names with which it started, and a fact has the name of its own day. */
+function underPlansName(plan: Plan, fact: Fact & { repoId?: number }): Fact {
+  const repo = nameIn(plan, fact.repoId);
+  if (!repo) return fact;
+  return {
+    ...fact,
+    ...("repo" in fact && { repo }),
+    ...("at" in fact && { at: { ...fact.at, repo } }),
+    ...("request" in fact && { request: { ...fact.request, repo } }),
+  } as Fact;
+}
+
+/** Only writers steer. */
+async function ifByWriter(
+  client: RepoClient,
+  open: Plan | undefined,
+  fact: Extract<Fact, { by: string }>,
+): Promise<Fact | undefined> {
+  if (!(await isWriter(client, fact.by))) return undefined;
+  if (fact.type === "labelled") return open ? fact : withAuthorship(client, fact);
+  if (fact.type !== "command") return fact;
+  const takesBare = fact.commands.every(({ bare }) => !bare) || (await takesBareCommands(client));
+  const commands = fact.commands.filter(({ bare }) => takesBare || !bare);
+  if (commands.length === 0) return undefined;
+  const readsRequest =
+    fact.subject !== "pull" &&
+    commands.some(({ verb }) => ["plan", "replan", "retry", "resume"].includes(verb));
+  return readsRequest ? withAuthorship(client, { ...fact, commands }) : { ...fact, commands };
 }
 
 async function withAuthorship<Start extends Origin>(

@@ -14,12 +14,15 @@ export interface Services {
   /** A second App, which may approve the first one's pull requests. */
   reviewer?: GitHub;
   action: ShippedAction;
+  /** Resolves once the `repos` table shows GitHub as it was at some time after this call. */
+  syncRepos: () => Promise<void>;
 }
 
 export interface Context extends Services {
   planKey: string;
   /** As it stood when this attempt began. */
   plan: Plan;
+  /** The plan's name for the repository. The client has its name now. */
   slug: string;
   client: RepoClient;
   once: Once;

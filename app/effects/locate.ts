@@ -1,6 +1,7 @@
 import { compose, type ChangedPath } from "../../contracts/change.ts";
 import type { Clash, Found, Needs, Stack } from "../flow/jobs/source.ts";
 import { branchRef } from "../flow/lookup.ts";
+import { currentName } from "../flow/reach/sites.ts";
 import { createCommit, fitOf } from "../github/commits.ts";
 import { readDiff } from "../github/diffs.ts";
 import { mergeBase, readRef } from "../github/refs.ts";
@@ -30,7 +31,10 @@ export const locate: Handler<"locate"> = async (
       diffs.map(async (source) => ({
         repo: source.repo,
         title: source.title,
-        diff: await readDiff(await github.repo(plan.installation, source.repo), source),
+        diff: await readDiff(
+          await github.repo(plan.installation, currentName(plan, source.repo)),
+          source,
+        ),
       })),
     ),
   ]);

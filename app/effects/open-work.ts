@@ -2,6 +2,7 @@ import type { OpenWork } from "../../contracts/open-work.ts";
 import { clip } from "../../contracts/text.ts";
 import { liveChildren, numbersOf, worksOf } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
+import { nameIn, repoIdsOf } from "../flow/reach/sites.ts";
 import { route } from "../flow/routes.ts";
 import type { Child } from "../flow/work-state.ts";
 import { biggestFiles, newestOpenPulls } from "../github/diffs.ts";
@@ -20,8 +21,9 @@ export async function readOpenWork({ db, client, plan, slug }: Context): Promise
     newestOpenPulls(client),
   ]);
   const plans = all.filter(({ guest }) => !guest);
+  const here = (one: Plan): string => nameIn(one, repoIdsOf(plan)[slug]) ?? "";
   const planned = plans.flatMap((one) =>
-    worksOf(one).flatMap((work) => (work.repo === slug ? numbersOf(work) : [])),
+    worksOf(one).flatMap((work) => (work.repo === here(one) ? numbersOf(work) : [])),
   );
   // Of two requests made together only the later can be the duplicate.
   const others = plans.filter(
@@ -31,7 +33,7 @@ export async function readOpenWork({ db, client, plan, slug }: Context): Promise
       (other.children.length > 0 || other.request.id < plan.request.id),
   );
   const listed: Listed[] = [
-    ...others.flatMap((other) => listPlan(other, slug)),
+    ...others.flatMap((other) => listPlan(other, here(other))),
     ...pulls
       .filter(({ number }) => !planned.includes(number))
       .map(({ number, title, body }) => ({

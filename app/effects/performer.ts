@@ -14,6 +14,7 @@ import { loadPlan } from "../store/plans.ts";
 import type { Activity } from "./activity.ts";
 import type { Handler, Services } from "./context.ts";
 import { handlers } from "./handlers.ts";
+import { OutOfReach, withinReach } from "./reach.ts";
 
 /** With a first wait of a second, these ride out about three hours of GitHub being down. */
 const MAX_ATTEMPTS = 28;
@@ -76,7 +77,9 @@ export class Performer {
         await postponeEffect(services.db, later);
         return this.start(later);
       }
-      if (error instanceof Withdrawn) {
+      if (error instanceof OutOfReach) {
+        report = { type: "effect-shelved", effect, tried: attempts > 0 || effect.again === true };
+      } else if (error instanceof Withdrawn) {
         report = { type: "effect-withdrawn", effect: effect.id };
       } else {
         log.warn({ err: error, effect: effect.type, plan }, "An effect failed");
@@ -98,21 +101,18 @@ export class Performer {
     const { services } = this.#parts;
     const current = async (): Promise<Plan> =>
       required(await loadPlan(services.db, planKey), "itself");
-    const plan = await current();
-    const client = await services.github.repo(plan.installation, effect.repo);
-    const context = {
-      ...services,
-      planKey,
-      plan,
-      slug: effect.repo,
-      client,
-      once: { key: effect.id, again: attempts > 0 },
-    };
+    const once = { key: effect.id, again: attempts > 0 || effect.again === true };
+    const stored = await current();
     const stillWanted = isConditional(effect)
       ? async (): Promise<boolean> => isStillWanted(await current(), effect)
       : undefined;
     return sendAs({ priority: PRIORITY[effect.type] ?? "work", stillWanted }, () =>
-      handlerOf(effect)(context, effect.input),
+      withinReach(services, stored, effect.repo, (client, plan) =>
+        handlerOf(effect)(
+          { ...services, planKey, plan, slug: effect.repo, client, once },
+          effect.input,
+        ),
+      ),
     );
   }
 }

@@ -2,6 +2,7 @@ import { ownerOf, wouldDeadlock } from "../flow/building/prerequisites.ts";
 import type { EffectResult } from "../flow/effect.ts";
 import { repoOf, workAt } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
+import { nameIn } from "../flow/reach/sites.ts";
 import { closingPulls, linkBlocker, readIssue } from "../github/issues.ts";
 import { inspectPull } from "../github/pulls.ts";
 import { contains } from "../github/refs.ts";
@@ -23,7 +24,7 @@ export const checkPrerequisite: Handler<"check-prerequisite"> = async (
   if (!issue) return { number, state: "refused", reason: "there is no such issue" };
 
   // Each wait is stored before it is checked, so of two that close a cycle at least one sees the other.
-  const owner = ownerOf(plans, slug, number);
+  const owner = ownerOf(plans, repoOf(plan, { repo: slug }).id, number);
   if (owner && wouldDeadlock(plans, plan, owner)) return { number, state: "refused" };
   const finding = owner
     ? await throughPlan(context, owner, number)
@@ -34,7 +35,7 @@ export const checkPrerequisite: Handler<"check-prerequisite"> = async (
 };
 
 async function throughPlan(context: Context, owner: Plan, number: number): Promise<Finding> {
-  const { slug } = context;
+  const slug = nameIn(owner, repoOf(context.plan, { repo: context.slug }).id) ?? "";
   const work = workAt(owner, { repo: slug, number });
   if (work?.end === "cancelled") return { state: "refused", reason: "it was cancelled" };
   const pull = (owner.planPulls.findLast(({ repo }) => repo === slug) ?? work)?.pull;

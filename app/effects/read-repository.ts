@@ -1,6 +1,7 @@
 import { describeErrors, parseSettings } from "../../contracts/settings-file.ts";
 import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import { planBranch, repoOf } from "../flow/lookup.ts";
+import { currentName, nameIn } from "../flow/reach/sites.ts";
 import { ignoring } from "../github/errors.ts";
 import { missingPermissions } from "../github/permissions.ts";
 import { isWriter, readRepo, readTextFile } from "../github/repos.ts";
@@ -21,7 +22,7 @@ export const readRepository: Handler<"read-repo"> = async ({
   action,
   plan,
 }) => {
-  const { permissions } = await github.installationIn(slug);
+  const { permissions } = await github.installationIn(currentName(plan, slug));
   const missing = missingPermissions(permissions);
   if (missing.length > 0) return { problem: { cause: "permissions", missing } };
 
@@ -44,13 +45,15 @@ export const readRepository: Handler<"read-repo"> = async ({
       },
     };
   }
+  const name = nameIn(plan, repo.id) ?? repo.slug;
   const [onDefault, onPlan] = await Promise.all([
     readRules(client, repo.defaultBranch),
-    readRules(client, planBranch(plan, repo.slug)),
+    readRules(client, planBranch(plan, name)),
   ]);
   return {
     repo: {
       ...repo,
+      slug: name,
       writesWorkflows: permissions["workflows"] === "write",
       rules: { default: onDefault, plan: onPlan },
       settings: parsed.settings,
@@ -63,10 +66,11 @@ export const readRepository: Handler<"read-repo"> = async ({
 export const readNeighbour: Handler<"read-neighbour"> = async (context) => {
   const { github, client, plan, slug } = context;
   const home = repoOf(plan, plan.request);
-  const [owner = "", name = ""] = home.slug.toLowerCase().split("/");
+  const homeName = currentName(plan, home.slug);
+  const [owner = "", name = ""] = homeName.toLowerCase().split("/");
   if (client.at.owner.toLowerCase() !== owner) return { unavailable: "it has another owner" };
   // The same words whether it is missing or private, since the request's readers will see them.
-  const installation = await github.installationIn(slug).catch(ignoring(404));
+  const installation = await github.installationIn(currentName(plan, slug)).catch(ignoring(404));
   if (installation?.id !== plan.installation || !(await isWriter(client, plan.startedBy))) {
     return {
       unavailable: `${plan.startedBy} has no write access to it, or the App is not installed on it`,
@@ -76,8 +80,10 @@ export const readNeighbour: Handler<"read-neighbour"> = async (context) => {
   const read = await readRepository(context, {});
   if ("problem" in read) return { unavailable: stopReason(read.problem).replace(/\.$/, "") };
   if (read.repo.visibility !== home.visibility) return { unavailable: "it has another visibility" };
+  if (read.repo.slug in plan.repos && read.repo.slug !== slug)
+    return { unavailable: "the plan has it under another name" };
   const consents = read.repo.settings.repos.some((listed) =>
     [name, `${owner}/${name}`].includes(listed.toLowerCase()),
   );
-  return consents ? read : { unavailable: `its settings do not list ${home.slug} under repos` };
+  return consents ? read : { unavailable: `its settings do not list ${homeName} under repos` };
 };

@@ -1,3 +1,4 @@
+import { currentName } from "../flow/reach/sites.ts";
 import type { RepoClient } from "../github/client.ts";
 import { hasStatus, ignoring } from "../github/errors.ts";
 import { commentableLines, postReview } from "../github/reviews.ts";
@@ -40,7 +41,12 @@ export const postVerdict: Handler<"post-review"> = async (context, { number, hea
   return { runUrl: review.runUrl };
 };
 
-async function secondReviewer({ reviewer, slug }: Context): Promise<RepoClient | undefined> {
+async function secondReviewer({
+  reviewer,
+  plan,
+  slug: name,
+}: Context): Promise<RepoClient | undefined> {
+  const slug = currentName(plan, name);
   const installation = await reviewer?.installationIn(slug).catch(ignoring(404));
   return installation && reviewer?.repo(installation.id, slug);
 }

@@ -29,7 +29,7 @@ import {
   noteRunEnded,
   type JobRules,
 } from "./jobs/lifecycle.ts";
-import { isRequest, itemsOf, worksOf } from "./lookup.ts";
+import { isRequest, itemsOf, required, worksOf } from "./lookup.ts";
 import type { Item, Plan } from "./plan.ts";
 import { amendmentJobs } from "./planning/amendment.ts";
 import { approvalReports } from "./planning/approval.ts";
@@ -38,6 +38,7 @@ import { advancePlanning, planningJobs } from "./planning/planning.ts";
 import { advanceReading, readAgain, readingReports } from "./planning/reading.ts";
 import { newPlan } from "./planning/request.ts";
 import { surveyJobs } from "./planning/survey.ts";
+import { noteWhereabouts, shelfOf, shelveEffect } from "./reach/dormancy.ts";
 import { ciReports, noteChecksChanged } from "./review/ci.ts";
 import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
@@ -129,8 +130,14 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
     case "repo-seen":
-    case "repos-changed":
       return;
+    case "effect-shelved":
+      shelveEffect(turn, fact);
+      return noteReach(turn, fact);
+    case "repos-changed":
+      return noteReach(turn, fact);
+    case "fact-shelved":
+      return void shelfOf(turn.plan).facts.push(fact.fact);
     case "button":
       return press(turn, fact);
     case "discussion-changed":
@@ -170,6 +177,18 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "effect-withdrawn":
     case "effect-failed":
       return settle(turn, fact);
+  }
+}
+
+function noteReach(
+  turn: Turn,
+  { now, unshelved = [] }: FactOf<"repos-changed" | "effect-shelved">,
+): void {
+  noteWhereabouts(turn, required(now, "its repositories' whereabouts"));
+  shelfOf(turn.plan).facts = [];
+  for (const fact of unshelved) {
+    if (fact.type === "command") obey(turn, fact, false);
+    else record(turn, fact);
   }
 }
 

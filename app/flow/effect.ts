@@ -180,4 +180,6 @@ export interface Effect<Type extends EffectType = EffectType> {
   item?: string;
   input: EffectInput<Type>;
   notBefore?: number;
+  /** It has been tried before, and may have reached GitHub. */
+  again?: boolean;
 }

@@ -1,6 +1,8 @@
 import type { Command } from "./conversation/parse-command.ts";
+import type { Effect } from "./effect.ts";
 import type { Reservation, Resource } from "./jobs/budget.ts";
 import type { Request } from "./plan.ts";
+import type { Whereabouts } from "./reach/sites.ts";
 
 /** An issue or a pull request. */
 export interface Place {
@@ -23,6 +25,12 @@ export interface Site {
   installation: number;
   repoId: number;
   repo: string;
+}
+
+/** Looked up after the fact is stored: where the repositories are, and what counts of the shelved facts. */
+interface Reached {
+  now?: Whereabouts;
+  unshelved?: Fact[];
 }
 
 /** Something that happened. A fact with `by` counts only if that person has write access. */
@@ -51,7 +59,10 @@ export type Fact =
   | { type: "default-changed"; repo: string; pushed: boolean; settings: boolean }
   /** The App can reach a repository. It is `invited` if a person chose that one by name. */
   | ({ type: "repo-seen"; invited: boolean } & Site)
-  | { type: "repos-changed" }
+  | ({ type: "repos-changed" } & Reached)
+  /** Its repository is out of reach. It was `tried` if an earlier attempt may have taken effect. */
+  | ({ type: "effect-shelved"; effect: Effect; tried: boolean } & Reached)
+  | { type: "fact-shelved"; fact: Fact }
   | { type: "run-ended"; job?: string; runId: number }
   | { type: "slot-granted"; job: string; reserved: Reservation }
   | { type: "day-capped"; resource: Resource }

@@ -7,15 +7,15 @@ import type { Settings } from "../../contracts/settings.ts";
 import type { Feedback } from "../../contracts/task.ts";
 import type { EffectType } from "./effect.ts";
 import type { Amounts, Reservation, Resource } from "./jobs/budget.ts";
+import type { Shelf, Whereabouts } from "./reach/sites.ts";
 import type { Rules } from "./review/rules-type.ts";
 import type { Stop } from "./stop.ts";
 import type { Child, Fix, Footing, PlanPull, Work } from "./work-state.ts";
 
 /** Everything that Planloom knows about one request. It is stored as JSON. */
-export interface Plan {
+export interface Plan extends Whereabouts {
   /** Tells this plan from an earlier one for the same issue. */
   id: string;
-  installation: number;
   startedBy: string;
   request: Request;
   /** The repositories that it may change, by slug. Empty until its own has been read. */
@@ -70,6 +70,7 @@ export interface Plan {
   end?: "merged" | "cancelled" | "unstarted";
   /** Effects that have been asked for and have not reported back, by id. */
   pending: Record<string, { type: EffectType; item?: string }>;
+  shelf?: Shelf;
   /** The last number used in an id. */
   serial: number;
   wakeAt?: number;

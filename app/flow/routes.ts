@@ -1,5 +1,6 @@
 import { itemsOf, numbersOf, repoOf, worksOf } from "./lookup.ts";
 import type { Plan } from "./plan.ts";
+import { repoIdsOf } from "./reach/sites.ts";
 
 /** The names under which a webhook can find the plans that it concerns. */
 export const route = {
@@ -22,11 +23,13 @@ export function routesOf(plan: Plan): string[] {
     route.job(repoId, id),
     route.run(repoId, runId),
   ]);
-  if (plan.end) return dropped;
+  const reach = Object.values(repoIdsOf(plan)).map(route.reach);
+  if (plan.end) return Object.keys(plan.pending).length > 0 ? [...dropped, ...reach] : dropped;
   const idOf = (item: { repo: string }): number =>
     item.repo === plan.request.repo ? plan.request.repoId : repoOf(plan, item).id;
   return [
     ...dropped,
+    ...reach,
     route.issue(plan.request.repoId, plan.request.number),
     ...Object.values(plan.repos).map(({ id }) => route.repo(id)),
     ...itemsOf(plan).flatMap(({ job, repo }) =>

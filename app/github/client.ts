@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setMaxListeners } from "node:events";
 import { ProbotOctokit, type Probot } from "probot";
+import { addressById } from "./by-id.ts";
 import { limitWaitMs, queryLimitWaitMs, requireWhole, Withdrawn } from "./errors.ts";
 import { Pacer, type Priority } from "./pacer.ts";
 
@@ -79,7 +80,8 @@ export class GitHub {
       this.#installations.get(installation) ??
       this.#probot
         .auth(installation)
-        .then((plain) => paced(plain, new Pacer(this.#writeGapMs, this.#closing.signal)));
+        .then((plain) => paced(plain, new Pacer(this.#writeGapMs, this.#closing.signal)))
+        .then(addressById);
     this.#installations.set(installation, octokit);
     return { octokit: await octokit, at: split(slug), login: await this.login() };
   }

@@ -41,6 +41,14 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is Error
   return statuses.includes(failedRequest.safeParse(error).data?.status ?? 0);
 }
 
+/** Whether this is how GitHub would answer if the repository were out of reach. */
+export function isRefusal(error: unknown): boolean {
+  const types = failedQuery.safeParse(error).data?.errors.map(({ type }) => type) ?? [];
+  return (
+    hasStatus(error, 401, 403, 404) || types.includes("NOT_FOUND") || types.includes("FORBIDDEN")
+  );
+}
+
 /** For `.catch`: turns the given statuses into `undefined`. */
 export function ignoring(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {

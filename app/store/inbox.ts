@@ -37,9 +37,11 @@ export class Inbox {
     const touched = new Set<string>();
     await this.#db.transaction().execute(async (tx) => {
       for (const { delivery, route, also = [], fact, mayStart } of arrivals) {
+        // Every route starts with its repository's id, which outlasts the name in the fact.
+        const placed = { ...fact, repoId: Number.parseInt(route, 10) };
         const known = await plansOn(tx, [route, ...also]);
         for (const plan of known.length === 0 && mayStart ? [route] : known) {
-          await addFact(tx, plan, fact, delivery);
+          await addFact(tx, plan, placed, delivery);
           touched.add(plan);
         }
       }

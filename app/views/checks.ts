@@ -2,6 +2,7 @@ import { approves } from "../../contracts/roles/reviewer/checks.ts";
 import { mergesAfter } from "../flow/integration/merge-order.ts";
 import { currentReview } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
+import { currentName } from "../flow/reach/sites.ts";
 import type { PlanPull, Work } from "../flow/work-state.ts";
 import { reference } from "./links.ts";
 import { codeBlock, inline } from "./markdown.ts";
@@ -77,7 +78,9 @@ function planCheck(plan: Plan, work: PlanPull): Omit<CheckView, "name"> {
       summary: "The status comment on the request shows what remains.",
     };
   const first = mergesAfter(plan, work)
-    .map(({ repo, pull }) => (pull ? reference(repo, pull.number, work.repo) : repo))
+    .map(({ repo, pull }) =>
+      pull ? reference(plan, repo, pull.number, work.repo) : currentName(plan, repo),
+    )
     .join(" and ");
   if (first)
     return {

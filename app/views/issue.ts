@@ -6,12 +6,13 @@ import { reference } from "./links.ts";
 import { blocks, bullets, code, fit, inline, plainTitle, prose, section } from "./markdown.ts";
 import { criterionView } from "./proposal.ts";
 
-export function childIssueBody({ request, planning }: Plan, { planned, repo }: Child): string {
+export function childIssueBody(plan: Plan, { planned, repo }: Child): string {
+  const { request, planning } = plan;
   const body = blocks(
     prose(planned.body),
     section("Acceptance criteria", bullets(planned.acceptance_criteria.map(criterionView))),
     section("Expected files", bullets(pathsOf(planned.footprint).map(code))),
-    `Planned by Planloom as part of ${reference(request.repo, request.number, repo)}.`,
+    `Planned by Planloom as part of ${reference(plan, request.repo, request.number, repo)}.`,
   );
   return fit(body, planning.lastRunUrl);
 }
@@ -31,7 +32,7 @@ export function followUpIssue(
 }
 
 export function faultIssue(
-  { request }: Plan,
+  plan: Plan,
   work: Work,
   repair: Extract<Repair, { kind: "fix_default_branch" | "capability_gap" }>,
 ): { title: string; body: string } {
@@ -39,7 +40,7 @@ export function faultIssue(
     prose(repair.body),
     section("Failing tests", bullets("tests" in repair ? repair.tests.map(code) : [])),
     section("Evidence", prose(repair.rationale)),
-    `Planloom met this while working on ${reference(request.repo, request.number, work.repo)}.`,
+    `Planloom met this while working on ${reference(plan, plan.request.repo, plan.request.number, work.repo)}.`,
   );
   return { title: plainTitle(repair.title), body: fit(text, work.lastRunUrl) };
 }

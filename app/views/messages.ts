@@ -15,7 +15,7 @@ const CHANGES = "For changes, comment `/refer-back <text>` on";
 /** For one pull request, or for several that are to be merged in the given order. */
 export function readyMessage(plan: Plan, works: readonly Work[]): string {
   const link = ({ repo, pull }: Work): string =>
-    reference(repo, pull?.number ?? 0, plan.request.repo);
+    reference(plan, repo, pull?.number ?? 0, plan.request.repo);
   const [only] = works.length === 1 ? works : [];
   const state = works.every((work) => mergesItself(plan, work))
     ? "reviewed and green, and will be merged once approved"

@@ -3,6 +3,7 @@ import { inMergeOrder } from "../flow/integration/merge-order.ts";
 import { probesOf } from "../flow/integration/probes.ts";
 import { currentReview, repoOf } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
+import { currentName } from "../flow/reach/sites.ts";
 import type { PlanPull, Work } from "../flow/work-state.ts";
 import { fillTemplate } from "./conventions.ts";
 import { dollars, reference } from "./links.ts";
@@ -36,7 +37,7 @@ export function withSection(body: string, content: string): string {
 }
 
 export function pullSection(plan: Plan, work: Work): string {
-  const request = reference(plan.request.repo, plan.request.number, work.repo);
+  const request = reference(plan, plan.request.repo, plan.request.number, work.repo);
   if (work.kind === "plan-pull")
     return fit(
       blocks("---", `Planloom built this for ${request}.`, ...report(plan, work)),
@@ -66,11 +67,11 @@ function report(plan: Plan, work: PlanPull): (string | false)[] {
   );
   const order = inMergeOrder(plan).map(
     ({ repo, pull }, at) =>
-      `${at + 1}. ${repo === work.repo ? "This pull request" : pull ? reference(repo, pull.number, work.repo) : repo}`,
+      `${at + 1}. ${repo === work.repo ? "This pull request" : pull ? reference(plan, repo, pull.number, work.repo) : currentName(plan, repo)}`,
   );
   const leftOut = plan.descoped.map(
     ({ criterion, rationale, issue }) =>
-      `${inline(criterion)}: ${inline(rationale, 500)}${issue ? ` See ${reference(plan.request.repo, issue, work.repo)}.` : ""}`,
+      `${inline(criterion)}: ${inline(rationale, 500)}${issue ? ` See ${reference(plan, plan.request.repo, issue, work.repo)}.` : ""}`,
   );
   const directions = plan.directions.map(
     ({ text, author }) => `**${inline(author)}** changed the plan: ${inline(text, 1000)}`,

@@ -2,33 +2,35 @@ import { idOf, sentTo, waitingRemarks } from "../flow/conversation/remarks.ts";
 import { hasListener } from "../flow/conversation/steering.ts";
 import { worksOf } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
+import { currentName } from "../flow/reach/sites.ts";
 import type { Remark, Work } from "../flow/work-state.ts";
 import { nameOf } from "./links.ts";
 import { blocks, bullets, code, fit, inline, prose } from "./markdown.ts";
 
 const SHOWN = 30;
 
-function answerView({ repo }: Work, { answer, at }: Remark): string {
-  const commit = answer?.commit && `${at.repo === repo ? "" : `${repo}@`}${answer.commit}`;
+function answerView(plan: Plan, { repo }: Work, { answer, at }: Remark): string {
+  const commit =
+    answer?.commit && `${at.repo === repo ? "" : `${currentName(plan, repo)}@`}${answer.commit}`;
   return blocks(
     prose(answer?.body ?? ""),
     answer?.resolved && commit ? `Changed in ${commit}.` : undefined,
   );
 }
 
-export function threadAnswer(work: Work, remarks: readonly Remark[]): string {
+export function threadAnswer(plan: Plan, work: Work, remarks: readonly Remark[]): string {
   return fit(
-    blocks(...new Set(remarks.map((remark) => answerView(work, remark)))),
+    blocks(...new Set(remarks.map((remark) => answerView(plan, work, remark)))),
     work.lastRunUrl,
   );
 }
 
-export function quotedAnswers(work: Work, remarks: readonly Remark[]): string {
+export function quotedAnswers(plan: Plan, work: Work, remarks: readonly Remark[]): string {
   return fit(
     blocks(
       ...remarks.map(
         (remark) =>
-          `> ${inline(remark.said.comment, 200)}\n\n@${remark.said.author} ${answerView(work, remark).replace(/^(?=[^\p{L}\p{N}])/u, "\n\n")}`,
+          `> ${inline(remark.said.comment, 200)}\n\n@${remark.said.author} ${answerView(plan, work, remark).replace(/^(?=[^\p{L}\p{N}])/u, "\n\n")}`,
       ),
     ),
     work.lastRunUrl,

@@ -3,6 +3,7 @@ import { openConcerns } from "../flow/building/concerns.ts";
 import { currentReview, itemsOf, worksOf } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { isReplanning } from "../flow/planning/planning.ts";
+import { dormancyOf } from "../flow/reach/sites.ts";
 import { checksOf, hasLateChecks, kindOf } from "../flow/review/checks.ts";
 import type { Work } from "../flow/work-state.ts";
 
@@ -31,6 +32,7 @@ export type WorkState =
 export function planState(plan: Plan): PlanState {
   if (plan.end) return plan.end === "merged" ? "merged" : "cancelled";
   if (plan.paused) return "paused";
+  if (dormancyOf(plan).length > 0) return "needs-you";
   if (itemsOf(plan).some(({ stop }) => stop) || worksOf(plan).some(hasLateChecks) || plan.clearance)
     return "needs-you";
   if (plan.merged) return "verifying";

@@ -5,7 +5,9 @@ import { inMergeOrder } from "../flow/integration/merge-order.ts";
 import { capOf } from "../flow/jobs/budget.ts";
 import { dependenciesOf, liveChildren } from "../flow/lookup.ts";
 import type { Plan, ProbeItem } from "../flow/plan.ts";
+import { currentName, dormancyOf } from "../flow/reach/sites.ts";
 import type { Child, Work } from "../flow/work-state.ts";
+import { lossReason } from "./dormancy.ts";
 import { dollars, reference } from "./links.ts";
 import { blocks, bullets, code, codeBlock, fit, inline, section, table } from "./markdown.ts";
 import { approvalsView, delayView } from "./messages.ts";
@@ -65,6 +67,9 @@ export function statusComment(plan: Plan): string {
   ];
   const body = blocks(
     `## Planloom: ${HEADLINES[planState(plan)]}${progress}`,
+    ...dormancyOf(plan).map(
+      ({ repo, loss }) => `Waiting, because ${lossReason(currentName(plan, repo), loss)}.`,
+    ),
     plan.paused &&
       !plan.end &&
       "No job starts and nothing lands until somebody comments `/resume`.",
@@ -105,7 +110,7 @@ function probeView({ text, state, evidence, lastRunUrl }: ProbeItem): string {
 }
 
 function row(plan: Plan, work: Work): string[] {
-  const link = (number: number): string => reference(work.repo, number, plan.request.repo);
+  const link = (number: number): string => reference(plan, work.repo, number, plan.request.repo);
   const issue = work.kind === "child" && work.issue ? `${link(work.issue.number)} ` : "";
   const links = [
     work.pull && `PR ${link(work.pull.number)}`,
@@ -114,7 +119,7 @@ function row(plan: Plan, work: Work): string[] {
   return [
     work.kind === "child"
       ? issue + inline(work.title, 120)
-      : `**Plan PR**${plan.planPulls.length > 1 ? ` in ${work.repo}` : ""}`,
+      : `**Plan PR**${plan.planPulls.length > 1 ? ` in ${currentName(plan, work.repo)}` : ""}`,
     [STATE_WORDS[workState(work)], ...details(plan, work)].join(" · "),
     links.filter(Boolean).join(" · "),
   ];
@@ -124,12 +129,12 @@ function details(plan: Plan, work: Work): string[] {
   const state = workState(work);
   const people = awaitedFromPeople(work);
   const outside = work.waitsFor.map(({ number }) =>
-    reference(work.repo, number, plan.request.repo),
+    reference(plan, work.repo, number, plan.request.repo),
   );
   const blockers =
     work.kind === "child" && !work.end && !work.published ? dependenciesOf(plan, work) : [];
   const issues = blockers.flatMap(({ issue, end, repo }) =>
-    issue && !end ? [reference(repo, issue.number, plan.request.repo)] : [],
+    issue && !end ? [reference(plan, repo, issue.number, plan.request.repo)] : [],
   );
   return [
     issues.length > 0 && `${state === "waiting" ? "after" : "stacked on"} ${issues.join(", ")}`,

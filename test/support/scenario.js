@@ -75,7 +75,10 @@ export async function scenario({
 
   /** Waits until nothing more will happen unless somebody acts or a long time passes. */
   function settled() {
-    const isDue = (plan) => Object.values(plan.pending).some(({ type }) => type !== "wake");
+    const isDue = ({ pending, shelf }) =>
+      Object.entries(pending).some(
+        ([id, { type }]) => type !== "wake" && !shelf?.effects.some((one) => one.id === id),
+      );
     const wakesSoon = ({ wakeAt = 0 }) => wakeAt > Date.now() - 50 && wakeAt < Date.now() + 10_000;
     return until(
       () => !stack.isBusy() && ![...plans.values()].some((plan) => isDue(plan) || wakesSoon(plan)),
@@ -136,6 +139,7 @@ export async function scenario({
   return {
     ...shop,
     stack,
+    plans,
     playground,
     addRepo,
     until,

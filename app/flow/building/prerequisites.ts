@@ -4,12 +4,13 @@ import {
   graphOf,
   isRequest,
   issueNumberOf,
-  numbersOf,
   planPullIn,
+  repoOf,
   workAt,
   worksOf,
 } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
+import { nameIn } from "../reach/sites.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 
@@ -115,12 +116,11 @@ export const prerequisiteReports: Reports<Work> = {
 };
 
 /** The plan among `plans` that an issue or a pull request belongs to. */
-export function ownerOf(plans: readonly Plan[], repo: string, number: number): Plan | undefined {
-  return plans.find(
-    (plan) =>
-      isRequest(plan, { repo, number }) ||
-      worksOf(plan).some((work) => work.repo === repo && numbersOf(work).includes(number)),
-  );
+export function ownerOf(plans: readonly Plan[], repoId: number, number: number): Plan | undefined {
+  return plans.find((plan) => {
+    const at = { repo: nameIn(plan, repoId) ?? "", number };
+    return isRequest(plan, at) || workAt(plan, at);
+  });
 }
 
 /** Code arrives when its plan is merged whole, so it is plans, not children, that can deadlock. */
@@ -130,7 +130,7 @@ export function wouldDeadlock(plans: readonly Plan[], waiting: Plan, awaited: Pl
       end
         ? []
         : waitsFor.flatMap(({ number, merged }) =>
-            merged ? [] : (ownerOf(plans, repo, number)?.id ?? []),
+            merged ? [] : (ownerOf(plans, repoOf(plan, { repo }).id, number)?.id ?? []),
           ),
     );
   const graph = new Map(plans.map((plan) => [plan.id, awaitedBy(plan)]));

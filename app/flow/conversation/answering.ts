@@ -29,7 +29,10 @@ function answerInConversation(turn: Turn, work: Work): void {
   const [first] = due;
   if (!first) return;
   const here = due.filter(({ at }) => isDeepStrictEqual(at, first.at));
-  turn.send(first.at.repo, "comment", { number: first.at.number, body: quotedAnswers(work, here) });
+  turn.send(first.at.repo, "comment", {
+    number: first.at.number,
+    body: quotedAnswers(turn.plan, work, here),
+  });
   markPosted(here);
   answerInConversation(turn, work);
 }
@@ -56,7 +59,7 @@ function answerThreads(turn: Turn, work: Work): void {
       number: at.number,
       id: thread.id,
       rootId: thread.rootId,
-      body: due.length > 0 ? threadAnswer(work, due) : undefined,
+      body: due.length > 0 ? threadAnswer(turn.plan, work, due) : undefined,
       resolved,
     });
   }

@@ -3,6 +3,7 @@ import { tryWaitingFor } from "../building/prerequisites.ts";
 import type { Place } from "../fact.ts";
 import { workAt, worksOf } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
+import { currentName } from "../reach/sites.ts";
 import type { Work } from "../work-state.ts";
 import type { Obey } from "./commands.ts";
 import { childAt, ENDED } from "./control.ts";
@@ -40,7 +41,11 @@ function overLinks(
       ),
     ];
     if (named.length === 0) return `Name the issue: \`/planloom ${command.verb} #12\`.`;
-    if (named.some(([, repo = at.repo]) => repo.toLowerCase() !== at.repo.toLowerCase()))
+    if (
+      named.some(
+        ([, repo]) => repo && repo.toLowerCase() !== currentName(plan, at.repo).toLowerCase(),
+      )
+    )
       return "Work can wait only for an issue of its own repository.";
     const child = childAt(plan, at);
     if (child?.end) return ENDED;

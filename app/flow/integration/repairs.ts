@@ -122,7 +122,7 @@ export const repairReports: Reports<Work> = {
       cause,
       number,
       reason,
-      issue: reference(work.repo, number, turn.plan.request.repo),
+      issue: reference(turn.plan, work.repo, number, turn.plan.request.repo),
     });
   },
 };

@@ -3,6 +3,7 @@ import { remainingPaths } from "../../../contracts/graph.ts";
 import { priorityOf } from "../../../contracts/priority.ts";
 import { graphOf, itemsOf, repoOf } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
+import { claimsWithinReach } from "../reach/sites.ts";
 import {
   type Amounts,
   amounts,
@@ -58,7 +59,7 @@ export function claimsOf(plan: Plan): Claim[] {
       : wishOf(plan, item, remaining.get(item.id) ?? Number.MAX_SAFE_INTEGER);
     return [{ job: job.id, planId, repo, reserved: job.reserved, footprint, wish }];
   });
-  return [
+  return claimsWithinReach<Claim>(plan, [
     ...active,
     ...plan.dropped.map(({ id, repo, reserved }) => ({
       job: id,
@@ -70,7 +71,7 @@ export function claimsOf(plan: Plan): Claim[] {
     ...(delay?.repo && !plan.end
       ? [{ job: `outage-${planId}`, planId, repo: delay.repo, footprint: [], blocks: true }]
       : []),
-  ];
+  ]);
 }
 
 function wishOf(plan: Plan, item: Item, remaining: number): Wish {

@@ -1,5 +1,6 @@
 import { park } from "../conversation/park.ts";
 import type { Neighbour, Plan, Planning, Readable, Repo } from "../plan.ts";
+import { currentName } from "../reach/sites.ts";
 import type { Reports, Turn } from "../turn.ts";
 
 function readablesOf(plan: Plan): (Planning | Neighbour)[] {
@@ -32,13 +33,14 @@ export const readingReports: Pick<Reports<Planning>, "read-repo"> &
       if (plan.children.length === 0) park(turn, planning, read.problem);
       return;
     }
-    const { settings, slug } = take(plan, planning, read.repo);
+    const { settings } = take(plan, planning, read.repo);
+    const slug = currentName(plan, planning.repo);
     // The day's cap may have been raised.
     if (plan.delay?.cause !== "provider") plan.delay = undefined;
     for (const named of settings.repos) {
       const repo = named.includes("/") ? named : `${slug.split("/")[0]}/${named}`;
-      if (readablesOf(plan).some((item) => item.repo.toLowerCase() === repo.toLowerCase()))
-        continue;
+      const known = readablesOf(plan).flatMap((item) => [item.repo, currentName(plan, item.repo)]);
+      if (known.some((name) => name.toLowerCase() === repo.toLowerCase())) continue;
       plan.neighbours.push({
         kind: "neighbour",
         id: `n${plan.neighbours.length + 1}`,

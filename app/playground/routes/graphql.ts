@@ -40,6 +40,7 @@ const schema = buildSchema(`
   type MergeQueue { id: ID! }
   type Repository {
     mergeQueue(branch: String): MergeQueue
+    databaseId: Int
     nameWithOwner: String!
     object(expression: String): GitObject
     issue(number: Int!): Issue
@@ -103,6 +104,7 @@ function rootFor(hub: Hub, actor: Actor): Json {
     repository({ owner, name }: { owner: string; name: string }) {
       const repo = authorize(actor, hub.repo(owner, name), "contents:read");
       return {
+        databaseId: repo.id,
         object: ({ expression }: { expression: string }) => objectAt(repo, expression),
         issue: ({ number }: { number: number }) => issueNode({ hub, repo, by }, number),
         pullRequest: ({ number }: { number: number }) =>

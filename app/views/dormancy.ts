@@ -1,0 +1,24 @@
+import type { Loss } from "../flow/reach/sites.ts";
+
+const LOSSES: Record<Loss, { happened: string; next: string }> = {
+  archived: { happened: "is archived", next: "Unarchive it" },
+  suspended: { happened: "is in a suspended installation", next: "Unsuspend the App" },
+  removed: { happened: "is out of the App's reach", next: "Install the App on it again" },
+  apart: { happened: "now has another owner than this repository", next: "Give both one owner" },
+  deleted: { happened: "was deleted", next: "Comment `/plan` to plan again without it" },
+};
+
+export function lossReason(repo: string, loss: Loss): string {
+  return `${repo} ${LOSSES[loss].happened}`;
+}
+
+export function lossMessage(repo: string, loss: Loss): string {
+  const { next } = LOSSES[loss];
+  return loss === "deleted"
+    ? `This plan has ended, because ${lossReason(repo, loss)}. ${next}.`
+    : `This plan is waiting, because ${lossReason(repo, loss)}. ${next} and the plan goes on by itself, or comment \`/cancel\`.`;
+}
+
+export function returnMessage(): string {
+  return "Planloom can reach this plan's repositories again, and goes on where it left off. Repeat any command from the meantime that gets no reaction.";
+}
