@@ -16,14 +16,9 @@ import type { Machine } from "../playground/runner/job.ts";
 import { installationFor } from "../playground/world/installations.ts";
 import { seedFiles } from "../playground/world/repos.ts";
 import { workflowFile } from "../views/workflow.ts";
+import { type Credentials, GITHUB_INTERVALS, type Intervals } from "./assemble-app.ts";
 import { builtAction, readAppManifest } from "./installed.ts";
-import {
-  type Credentials,
-  GITHUB_INTERVALS,
-  type Intervals,
-  type RunningApp,
-  startApp,
-} from "./start-app.ts";
+import { type RunningApp, startApp } from "./start-app.ts";
 
 /** The playground queues CI before it answers the request that starts it, so nothing need wait. */
 const NO_WAITING: Intervals = {
@@ -41,6 +36,8 @@ let keyPair: Promise<KeyPairKeyObjectResult> | undefined;
 export interface StackOptions {
   /** Where the stack makes the folder for its repositories, jobs and database. */
   parentFolder?: string;
+  /** A PostgreSQL URL to use in place of a file in that folder. */
+  database?: string;
   machine: Machine;
   log: Logger;
   intervals?: Partial<Intervals>;
@@ -53,6 +50,8 @@ export interface StackOptions {
 export interface LocalStack {
   playground: Playground;
   identity: GitHubApp;
+  /** It changes when the App restarts. */
+  dashboardUrl(): string;
   /** Publishes the Action, and commits its workflow and `files` to the default branch. */
   onboard(repo: Repo, files: Record<string, string>): Promise<string>;
   /** Stops the App and starts it again on the same database, doing `meanwhile` in between. */
@@ -64,6 +63,7 @@ export interface LocalStack {
 /** The real App, installed on a playground. */
 export async function startLocalStack({
   parentFolder = tmpdir(),
+  database,
   machine,
   log,
   intervals,
@@ -94,10 +94,11 @@ export async function startLocalStack({
     ...credentialsOf(identity),
     reviewer: reviewer ? credentialsOf(register("planloom-reviewer")) : undefined,
     secret: randomUUID(),
+    signIn: { clientId: `Iv${identity.id}`, clientSecret: randomUUID() },
     baseUrl: hub.url,
     host: "127.0.0.1",
     port: 0,
-    database: join(folder, "planloom.sqlite"),
+    database: database ?? join(folder, "planloom.sqlite"),
     action,
     intervals: { ...NO_WAITING, ...intervals },
     log,
@@ -106,6 +107,7 @@ export async function startLocalStack({
   async function start(): Promise<RunningApp> {
     const started = await startApp(options);
     identity.webhook = { url: started.webhookUrl, secret: options.secret };
+    identity.oauth = { ...options.signIn, callback: `${started.url}/auth/callback` };
     return started;
   }
   let app = await start();
@@ -113,6 +115,7 @@ export async function startLocalStack({
   return {
     playground,
     identity,
+    dashboardUrl: () => app.url,
     async onboard(repo, files) {
       const { id } = found(installationFor(hub, identity, repo));
       const client = await app.github.repo(id, repo.slug);

@@ -17,12 +17,13 @@ export async function admitFact(
   log: Logger,
   plan: Plan | undefined,
   arrived: Fact,
+  ignore: (why: string) => undefined,
 ): Promise<Fact | undefined> {
   const open = plan?.end ? undefined : plan;
   const fact = open ? underPlansName(open, arrived) : arrived;
   if (plan && (fact.type === "repos-changed" || fact.type === "effect-shelved")) {
     const unshelved = await Promise.all(
-      (open?.shelf?.facts ?? []).map((one) => admitFact(services, log, plan, one)),
+      (open?.shelf?.facts ?? []).map((one) => admitFact(services, log, plan, one, ignore)),
     );
     const now = await whereaboutsOf(services.db, plan);
     return { ...fact, now, unshelved: unshelved.filter((one) => one !== undefined) };
@@ -31,15 +32,17 @@ export async function admitFact(
   const { repo } = fact.type === "labelled" ? fact.request : fact.at;
   try {
     if (open)
-      return await withinReach(services, open, repo, (client) => ifByWriter(client, open, fact));
+      return await withinReach(services, open, repo, (client) =>
+        ifByWriter(client, open, fact, ignore),
+      );
     const installation = "installation" in fact ? fact.installation : plan?.installation;
     if (installation === undefined) return undefined;
-    return await ifByWriter(await services.github.repo(installation, repo), open, fact);
+    return await ifByWriter(await services.github.repo(installation, repo), open, fact, ignore);
   } catch (error) {
     if (error instanceof OutOfReach) return { type: "fact-shelved", fact };
     if (isTransient(error)) throw error;
     log.warn({ err: error }, "A person's permission could not be read");
-    return undefined;
+    return ignore("their permission could not be read");
   }
 }
 
@@ -60,13 +63,14 @@ async function ifByWriter(
   client: RepoClient,
   open: Plan | undefined,
   fact: Extract<Fact, { by: string }>,
+  ignore: (why: string) => undefined,
 ): Promise<Fact | undefined> {
-  if (!(await isWriter(client, fact.by))) return undefined;
+  if (!(await isWriter(client, fact.by))) return ignore("they have no write access");
   if (fact.type === "labelled") return open ? fact : withAuthorship(client, fact);
   if (fact.type !== "command") return fact;
   const takesBare = fact.commands.every(({ bare }) => !bare) || (await takesBareCommands(client));
   const commands = fact.commands.filter(({ bare }) => takesBare || !bare);
-  if (commands.length === 0) return undefined;
+  if (commands.length === 0) return ignore("commands need /planloom before them here");
   const readsRequest =
     fact.subject !== "pull" &&
     commands.some(({ verb }) => ["plan", "replan", "retry", "resume"].includes(verb));

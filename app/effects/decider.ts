@@ -6,23 +6,23 @@ import { routesOf } from "../flow/routes.ts";
 import type { Timing } from "../flow/turn.ts";
 import { isTransient } from "../github/errors.ts";
 import { addEffects, type StoredEffect } from "../store/effects.ts";
-import {
-  markDecided,
-  plansWithUndecidedFacts,
-  undecidedFacts,
-  type StoredFact,
-} from "../store/facts.ts";
+import { markDecided, plansWithUndecidedFacts, undecidedFacts } from "../store/facts.ts";
+import type { Peers } from "../store/peers.ts";
 import { loadPlan, savePlan, saveRoutes } from "../store/plans.ts";
 import type { Activity } from "./activity.ts";
 import { admitFact } from "./admit-fact.ts";
 import type { Services } from "./context.ts";
+import { Journal } from "./journal.ts";
 import { shareSlots } from "./share-slots.ts";
 
 /** How many retry intervals a plan's facts wait after GitHub or the store has failed. */
 const SETBACK_FACTOR = 10;
+/** With this many plans in hand, a replica offers further ones to the others. */
+const HANDFUL = 16;
 
 interface Parts {
   services: Services;
+  peers: Peers;
   activity: Activity;
   log: Logger;
   timing: Timing;
@@ -40,24 +40,36 @@ export class Decider {
     this.#parts = parts;
   }
 
+  /** Wakes every plan that has facts waiting. */
   async resume(): Promise<void> {
-    for (const key of await plansWithUndecidedFacts(this.#parts.services.db)) this.wake(key);
+    for (const key of await plansWithUndecidedFacts(this.#parts.services.db)) this.take(key);
   }
 
   wake(key: string): void {
+    const {
+      activity,
+      peers: { queue },
+    } = this.#parts;
+    if (queue && this.#active.size >= HANDFUL && !this.#active.has(key))
+      activity.start(() => queue.send({ task: "decide", key }, 0));
+    else this.take(key);
+  }
+
+  take(key: string): void {
     const idle = !this.#active.has(key);
     this.#active.set(key, true);
     if (idle) this.#parts.activity.start(() => this.#drain(key));
   }
 
   async #drain(key: string): Promise<void> {
-    const { services, activity, retryMs } = this.#parts;
+    const { services, peers, activity, retryMs } = this.#parts;
     try {
       for (;;) {
         this.#active.set(key, false);
-        const facts = await undecidedFacts(services.db, key);
-        if (facts.length > 0) await this.#decide(key, facts);
-        else if (!this.#active.get(key)) break;
+        const owned = await peers.alone(`plan ${key}`, () => this.#decide(key));
+        // A replica that found the plan locked has left its facts to this one.
+        const more = owned && (await undecidedFacts(services.db, key)).length > 0;
+        if (!more && !this.#active.get(key)) break;
       }
       this.#active.delete(key);
     } catch (error) {
@@ -66,24 +78,35 @@ export class Decider {
     }
   }
 
-  async #decide(key: string, facts: readonly StoredFact[]): Promise<void> {
-    const { services, timing, log, onDecided } = this.#parts;
+  async #decide(key: string): Promise<void> {
+    const { services, peers, timing, log, onDecided } = this.#parts;
+    const facts = await undecidedFacts(services.db, key);
+    if (facts.length === 0) return;
     const before = await loadPlan(services.db, key);
     let plan = before;
     const effects: Effect[] = [];
+    const journal = new Journal();
     for (const { id, fact: arrived } of facts) {
-      const fact = await admitFact(services, log, plan, arrived);
+      const fact = await admitFact(services, log, plan, arrived, (why) =>
+        journal.ignored(arrived, why),
+      );
       if (!fact) continue;
       try {
         const decision = decide(plan, fact, Date.now(), timing);
+        const earlier = plan;
         plan = decision.plan;
         effects.push(...decision.effects);
+        journal.decided(fact, earlier, plan);
       } catch (error) {
         // The same fact would fail again, and hold up every fact behind it.
         log.error({ err: error, plan: key, fact: id }, "A fact could not be decided");
       }
     }
-    if (!plan || plan === before) return markDecided(services.db, facts);
+    if (!plan || plan === before)
+      return services.db.transaction().execute(async (tx) => {
+        await markDecided(tx, facts);
+        await journal.save(tx, key, before);
+      });
 
     const after = plan;
     const stored = effects.map((effect) => ({
@@ -95,10 +118,11 @@ export class Decider {
     const granted = await services.db.transaction().execute(async (tx) => {
       await markDecided(tx, facts);
       await savePlan(tx, key, after);
+      await journal.save(tx, key, after);
       await addEffects(tx, stored);
       if (!before || String(routesOf(before)) !== String(routesOf(after)))
         await saveRoutes(tx, key, routesOf(after));
-      return shareSlots(tx, key, before, after);
+      return shareSlots(tx, peers, key, before, after);
     });
     onDecided(after, stored);
     granted.forEach((other) => this.wake(other));

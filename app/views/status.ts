@@ -21,7 +21,7 @@ import {
 } from "./states.ts";
 import { stopReason } from "./stops.ts";
 
-const HEADLINES: Record<PlanState, string> = {
+export const HEADLINES: Record<PlanState, string> = {
   planning: "Planning",
   building: "Building",
   "in-review": "In final review",
@@ -44,6 +44,8 @@ export const STATE_WORDS: Record<WorkState, string> = {
   landed: "Landed",
   cancelled: "Cancelled",
 };
+
+export const PAUSED_NOTE = "No job starts and nothing lands until somebody comments `/resume`.";
 
 const PROBE_WORDS = { pending: "Pending", satisfied: "Satisfied", failed: "Failed" };
 
@@ -70,9 +72,7 @@ export function statusComment(plan: Plan): string {
     ...dormancyOf(plan).map(
       ({ repo, loss }) => `Waiting, because ${lossReason(currentName(plan, repo), loss)}.`,
     ),
-    plan.paused &&
-      !plan.end &&
-      "No job starts and nothing lands until somebody comments `/resume`.",
+    plan.paused && !plan.end && PAUSED_NOTE,
     plan.delay && !plan.end && delayView(plan.delay),
     plan.clearance && !plan.end && "Code is held until a writer reads it and comments `/approve`.",
     planning.stop && `Planning has stopped: ${stopReason(planning.stop)}`,
@@ -125,7 +125,7 @@ function row(plan: Plan, work: Work): string[] {
   ];
 }
 
-function details(plan: Plan, work: Work): string[] {
+export function details(plan: Plan, work: Work): string[] {
   const state = workState(work);
   const people = awaitedFromPeople(work);
   const outside = work.waitsFor.map(({ number }) =>

@@ -75,6 +75,7 @@ test("a plan follows an unannounced rename, and the repository that takes the na
   expect(s.state()).toBe("ready");
 
   await transferRepo(s.hub, s.repo, "bolt");
+  await s.settled();
   const writer = s.as("writer");
   await s.say(1, "/pause", writer);
   expect(s.state()).toBe("paused");

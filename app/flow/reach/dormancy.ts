@@ -13,11 +13,13 @@ export function shelfOf(plan: Plan): Shelf {
 }
 
 /** Keeps an effect that could not reach its repository. A job that never started gives up its slot. */
-export function shelveEffect({ plan }: Turn, { effect, tried }: FactOf<"effect-shelved">): void {
+export function shelveEffect(turn: Turn, { effect, tried }: FactOf<"effect-shelved">): void {
+  const { plan } = turn;
   const job = itemsOf(plan).find(({ id }) => id === effect.item)?.job;
   const startsJob = effect.type === "locate" || (effect.type === "dispatch" && !tried);
   if (startsJob && job?.state === "starting") {
-    Object.assign(job, { state: "queued", reserved: undefined });
+    // Under its old id, it would keep its old grant.
+    Object.assign(job, { id: turn.nextId(), state: "queued", reserved: undefined });
     delete plan.pending[effect.id];
   } else {
     shelfOf(plan).effects.push({ ...effect, again: true });
