@@ -62,7 +62,7 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
   let env = readEnvironment();
   await requireFreePort(env.HOST, env.PORT);
   if (!env.APP_ID) {
-    await register({ ...options, port: env.PORT, apiUrl: env.GITHUB_API_URL });
+    await register({ ...options, host: env.HOST, port: env.PORT, apiUrl: env.GITHUB_API_URL });
     env = readEnvironment();
   }
   const {

@@ -17,6 +17,7 @@ import { issueRoutes } from "./routes/issues.ts";
 import { mergeRoutes } from "./routes/merges.ts";
 import { pullRoutes } from "./routes/pulls.ts";
 import { reactionRoutes } from "./routes/reactions.ts";
+import { registrationRoutes } from "./routes/registration.ts";
 import { repositoryRoutes } from "./routes/repos.ts";
 import { reviewCommentRoutes, reviewRoutes } from "./routes/reviews.ts";
 import { ruleRoutes } from "./routes/rules.ts";
@@ -79,6 +80,7 @@ function routes(hub: Hub, runner: Runner): Hono {
   const server = new Hono();
   const on = repoRoutes(server, hub);
   appRoutes(server, hub);
+  registrationRoutes(server, hub);
   signInRoutes(server, hub);
   graphqlRoutes(server, hub);
   actionRoutes(on, runner, storageRoutes(server, hub, runner));

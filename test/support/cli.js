@@ -7,7 +7,11 @@ import { stringify } from "yaml";
 import { child, plan, startAgent } from "./agent.js";
 import { folderWith } from "./folders.js";
 
-const BUILT = join(import.meta.dirname, "../../dist/planloom.js");
+/** `.ci/check-package` names an installed command, which is run through its link as a shell would. */
+const { PLANLOOM_INSTALLED } = process.env;
+const [PROGRAM, ...BUILT] = PLANLOOM_INSTALLED
+  ? [PLANLOOM_INSTALLED]
+  : [process.execPath, join(import.meta.dirname, "../../dist/planloom.js")];
 
 function isolated(env) {
   return { extendEnv: false, env: { PATH: process.env.PATH, HOME: folderWith(), ...env } };
@@ -15,7 +19,7 @@ function isolated(env) {
 
 /** Starts the built command with an empty home, and none of this machine's variables. */
 export function planloom(args, { cwd = folderWith(), env } = {}) {
-  const running = execa(process.execPath, [BUILT, ...args], {
+  const running = execa(PROGRAM, [...BUILT, ...args], {
     ...isolated(env),
     cwd,
     stdin: "ignore",

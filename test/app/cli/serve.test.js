@@ -97,42 +97,61 @@ test("it acts on a webhook only when the signature is right", async () => {
   expect((await running).exitCode).toBe(0);
 });
 
-test("with no App, it registers one, saves its credentials privately and then serves", async () => {
-  const created = { id: 12, pem, webhook_secret: "fresh", html_url: "http://127.0.0.1:9/apps/p" };
-  const port = await listening(({ method, url }, response) => {
-    const known = `${method} ${url}` === "POST /app-manifests/good/conversions";
-    response.writeHead(known ? 201 : 404, { "content-type": "application/json" });
-    response.end(JSON.stringify(known ? created : { message: "Not Found" }));
-  });
+test("with no App, it registers one for whoever has its link, and serves its installation", async () => {
+  const playground = await startPlayground(folderWith(), { env: {}, toolCache: "", startUpMs: 0 });
+  onTestFinished(() => playground.stop());
+  const { hub } = playground;
+  const [shop, other] = await Promise.all(
+    ["acme/shop", "acme/other"].map((slug) => createRepo(hub, { slug, defaultBranch: "main" })),
+  );
   const cwd = folderWith({ ".env": "LOG_LEVEL=info\nAPP_ID=\nWEBHOOK_SECRET=stale" });
   const running = serve(
-    { GITHUB_API_URL: `http://127.0.0.1:${port}` },
+    { GITHUB_API_URL: hub.url },
     { cwd, args: ["--org", "acme", "--webhook-url", "https://hooks.example"] },
   );
-  const home = await printed(running.stderr, ADDRESS);
+  const link = await printed(running.stderr, /http:\/\/127\S+/);
+  const home = new URL(link).origin;
+  async function formAt(url) {
+    const page = await (await fetch(url)).text();
+    const manifest = /value="(.*?)"/.exec(page)[1].replaceAll("&quot;", '"');
+    return { action: /action="(.*?)"/.exec(page)[1], manifest };
+  }
 
-  const page = await (await fetch(home)).text();
-  const [, state] = /organizations\/acme\/settings\/apps\/new\?state=([\w-]+)/.exec(page);
-  expect(JSON.parse(/value="(.*?)"/.exec(page)[1].replaceAll("&quot;", '"'))).toMatchObject({
+  for (const path of ["/", "/register", "/register?key=guess", "/registered?code=a&state=b"])
+    expect((await fetch(home + path)).status).toBe(403);
+  expect(JSON.parse((await formAt(link.replace("&direct", ""))).manifest)).toMatchObject({
     default_permissions: (await readAppManifest()).default_permissions,
     hook_attributes: { url: "https://hooks.example/api/github/webhooks" },
-    redirect_url: `${home}/registered`,
+    redirect_url: "https://hooks.example/registered",
+    callback_urls: ["https://hooks.example/auth/callback"],
   });
-  const comeBack = (query) => fetch(`${home}/registered?${query}`, { redirect: "manual" });
-  expect((await comeBack("code=good&state=other")).status).toBe(400);
-  expect(await (await comeBack(`code=expired&state=${state}`)).text()).toContain("Not Found");
-  const [url, redirect] = await Promise.all([
-    printed(running.stdout, ADDRESS),
-    comeBack(`code=good&state=${state}`),
-  ]);
-  expect(redirect.headers.get("location")).toBe(`${created.html_url}/installations/new`);
 
-  expect(await deliver(url, "fresh")).toBe(200);
+  const { action, manifest } = await formAt(link);
+  const post = (url, fields) =>
+    fetch(url, { method: "POST", body: new URLSearchParams(fields), redirect: "manual" });
+  const back = (await post(action, { manifest })).headers.get("location");
+  expect(await (await fetch(back.replace("code=", "code=expired"))).text()).toContain("Not Found");
+  const [url, installing] = await Promise.all([printed(running.stdout, ADDRESS), fetch(back)]);
+  expect(await installing.text()).toContain("Install planloom-acme on acme");
+
+  const app = hub.apps.at(-1);
   const saved = join(cwd, ".env");
   expect(statSync(saved).mode & 0o777).toBe(0o600);
   expect(parseEnv(readFileSync(saved, "utf8"))).toMatchObject({
     LOG_LEVEL: "info",
-    APP_ID: "12",
-    PRIVATE_KEY: pem,
+    APP_ID: String(app.id),
+    CLIENT_ID: app.oauth.clientId,
+    CLIENT_SECRET: app.oauth.clientSecret,
+    PUBLIC_URL: "https://hooks.example",
   });
+
+  // In place of the proxy that the public address would have.
+  app.webhook.url = url;
+  await post(installing.url, { target: "selected", "repos[]": "shop" });
+  for (const repo of [other, shop]) {
+    repo.roles.set("writer", "write");
+    await clientFor(hub, repo, { account: hub.account("writer") }).open({ body: "" });
+  }
+  await expect.poll(() => shop.issues[0].comments, { timeout: 60_000 }).toHaveLength(1);
+  expect(other.issues[0].comments).toEqual([]);
 });
