@@ -100,7 +100,7 @@ export async function assembleApp(
   const activity = new Activity(log);
   const every = periodic(db, peers, activity);
   const parts = {
-    services: { db, github, reviewer, action },
+    services: { db, github, reviewer, action, syncRepos: (): Promise<void> => repos.sync() },
     peers,
     activity,
     log,
@@ -117,7 +117,7 @@ export async function assembleApp(
   });
   const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
-  const repos = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
+  const repos: RepoWatch = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
   listenToRepositories(probot, repos);
   repos.syncSoon();
   const pages = new Hono();
