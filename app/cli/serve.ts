@@ -47,6 +47,7 @@ const environment = z.object({
     .regex(/^[\w.~+/-]{16,}=*$/, "must be 16 or more letters and digits")
     .optional(),
   GITHUB_API_URL: z.url().default("https://api.github.com"),
+  GITHUB_WRITE_GAP_MS: z.coerce.number().int().min(0).default(GITHUB_INTERVALS.writeGapMs),
   HOST: z.string().default("127.0.0.1"),
   PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
   LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
@@ -90,7 +91,7 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     retentionDays: env.RETENTION_DAYS,
     metricsToken: env.METRICS_TOKEN,
     action: env.PLANLOOM_ACTION ? { uses: env.PLANLOOM_ACTION } : builtAction,
-    intervals: GITHUB_INTERVALS,
+    intervals: { ...GITHUB_INTERVALS, writeGapMs: env.GITHUB_WRITE_GAP_MS },
     log,
   }).catch((error: unknown) => {
     throw error instanceof StoreRefused ? new UsageError(error.message) : error;

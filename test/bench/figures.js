@@ -29,3 +29,6 @@ export function groups(items, keyOf) {
   const keys = [...new Set(items.map(keyOf))];
   return keys.map((key) => [key, items.filter((item) => keyOf(item) === key)]);
 }
+
+export const p99 = (values) =>
+  values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.99) - 1];

@@ -2,6 +2,7 @@ import { availableParallelism, cpus, loadavg, type } from "node:os";
 import { Argument, InvalidArgumentError, program } from "commander";
 import { actionRun, planCases } from "./cases.js";
 import { benchCli } from "./cli.js";
+import { printTable } from "./figures.js";
 import { benchPlanner } from "./planner.js";
 import {
   reportAction,
@@ -16,13 +17,14 @@ import { runApart, runSideBySide } from "./schedule.js";
 import { reportTimeline } from "./timeline.js";
 import { fixedPlans, generatedPlan } from "./workloads.js";
 
+const SERVICE = ["webhooks", "dispatch", "open-plans", "kills", "replicas"];
 const USUAL = [...Object.keys(planCases), "action"];
 
 program
   .name("npm run bench --")
   .addArgument(
     new Argument("[cases...]", "what to measure")
-      .choices([...USUAL, "planner", "cli", "sandbox"])
+      .choices([...USUAL, "planner", "cli", "sandbox", ...SERVICE])
       .default(USUAL),
   )
   .option("--seconds-per-minute <seconds>", "the length of a plan-minute", positive, 6)
@@ -51,6 +53,10 @@ setInterval(() => loads.push(loadavg()[0]), 5000).unref();
 if (names.includes("sandbox")) await benchSandbox();
 if (names.includes("planner")) await benchPlanner();
 if (names.includes("cli")) await benchCli();
+for (const name of SERVICE.filter((one) => names.includes(one))) {
+  const run = { name, variant: "serve", about: 5, minuteMs: 60_000 };
+  for (const { title, rows } of await runApart("service-run.js", run)) printTable(title, rows);
+}
 if (names.includes("action"))
   print(reportAction, await runApart("plan-run.js", { ...actionRun, minuteMs }));
 

@@ -31,7 +31,7 @@ export async function runApart(script, run) {
   const { failed, message, ipcOutput } = await execaNode(new URL(script, import.meta.url), {
     ipcInput: run,
     extendEnv: false,
-    env: bareEnvironment(),
+    env: { ...bareEnvironment(), TEST_POSTGRES_URL: process.env.TEST_POSTGRES_URL },
     timeout: 2 * run.about * run.minuteMs + SPARE_MS,
     reject: false,
   });

@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { createHmac, randomUUID } from "node:crypto";
+import { Agent, request } from "node:http";
+import { join } from "node:path";
+import { pino } from "pino";
+import { route, routesOf } from "../../app/flow/routes.ts";
+import { openStore } from "../../app/store/open.ts";
+import { loadPlan, savePlan, saveRoutes } from "../../app/store/plans.ts";
+import { freshPostgres } from "../support/postgres.js";
+import { SECRET, until } from "../support/served.js";
+import { millisecondsOf } from "./figures.js";
+import { range, scratchFolder } from "./inputs.js";
+
+const METRICS_TOKEN = "dummy-dummy-dummy";
+const FIRST_REPO = 1_000_000;
+
+async function inStore(database, work) {
+  const store = await openStore(database, pino({ level: "error" }));
+  return work(store.db).finally(() => store.close());
+}
+
+/** Runs a plan until it waits for a person. Returns it, and the webhook for a child's closing. */
+export async function sampleOf(world) {
+  const { webhooks } = world.playground;
+  const { carry } = webhooks;
+  let payload;
+  webhooks.carry = (delivery) => {
+    if (delivery.name === "issues" && delivery.payload.action === "closed")
+      ({ payload } = delivery);
+    return carry(delivery);
+  };
+  const app = await world.serve({ METRICS_TOKEN });
+  const repo = await world.request();
+  await until(
+    () =>
+      world.repos[0].issues[0].comments[0]?.body.includes("Ready") &&
+      world.unfinished().length === 0,
+  );
+  await until(async () => (await metric(app, 'planloom_backlog{kind="effects"}')) === 0);
+  app.signal("SIGTERM");
+  await app.ended;
+  const file = join(world.folder, "planloom.sqlite");
+  return { payload, plan: await inStore(file, (db) => loadPlan(db, route.issue(repo.id, 1))) };
+}
+
+/** Starts `serve` on a database with copies of the plan, each in a repository of its own. */
+export async function serveCopies(world, { plan }, copies) {
+  const url = await freshPostgres();
+  const file = join(scratchFolder(), "copies.sqlite");
+  await inStore(url ?? file, (db) =>
+    db.transaction().execute(async (tx) => {
+      for (const repoId of range(copies, (at) => FIRST_REPO + at)) {
+        plan.request.repoId = plan.repos[plan.request.repo].id = repoId;
+        await savePlan(tx, route.issue(repoId, 1), plan);
+        await saveRoutes(tx, route.issue(repoId, 1), routesOf(plan));
+      }
+    }),
+  );
+  return world.serve({ DATABASE_URL: url, PLANLOOM_DATABASE: file, METRICS_TOKEN });
+}
+
+export async function metric({ url }, name) {
+  const headers = { authorization: `Bearer ${METRICS_TOKEN}` };
+  const lines = (await (await fetch(new URL("/metrics", url), { headers })).text()).split("\n");
+  return Number(lines.find((line) => line.startsWith(`${name} `))?.slice(name.length) ?? 0);
+}
+
+/** Sends `count` signed webhooks, spread over the plans, and waits until all are decided. */
+export async function sendLoad(app, { payload }, { plans, count, connections }) {
+  const bodies = range(Math.min(plans, count), (at) => {
+    // A prime stride spreads the events over the whole table.
+    const repository = { ...payload.repository, id: FIRST_REPO + ((at * 7919) % plans) };
+    const body = Buffer.from(JSON.stringify({ ...payload, repository }));
+    return { body, signature: `sha256=${createHmac("sha256", SECRET).update(body).digest("hex")}` };
+  });
+  const agent = new Agent({ keepAlive: true });
+  const send = ({ body, signature }) =>
+    new Promise((resolve, reject) => {
+      const headers = {
+        "content-type": "application/json",
+        "x-github-event": "issues",
+        "x-github-delivery": randomUUID(),
+        "x-hub-signature-256": signature,
+      };
+      request(app.url, { method: "POST", agent, headers }, (response) =>
+        response.resume().on("end", () => resolve(response.statusCode)),
+      )
+        .on("error", reject)
+        .end(body);
+    });
+
+  const cpuBefore = await metric(app, "process_cpu_seconds_total");
+  const waits = [];
+  let sent = 0;
+  async function keepSending() {
+    while (sent < count) {
+      const next = bodies[(sent += 1) % bodies.length];
+      waits.push(await millisecondsOf(async () => assert.equal(await send(next), 200)));
+    }
+  }
+  const ms = await millisecondsOf(() => Promise.all(range(connections, keepSending)));
+  const lagMs = await millisecondsOf(() =>
+    until(async () => (await metric(app, 'planloom_backlog{kind="facts"}')) === 0),
+  );
+  agent.destroy();
+  const cpuMs = (((await metric(app, "process_cpu_seconds_total")) - cpuBefore) * 1000) / count;
+  return { perSecond: (count / ms) * 1000, waits, lagMs, cpuMs, bytes: bodies[0].body.length };
+}
