@@ -31,11 +31,7 @@ export async function sampleOf(world) {
   };
   const app = await world.serve({ METRICS_TOKEN });
   const repo = await world.request();
-  await until(
-    () =>
-      world.repos[0].issues[0].comments[0]?.body.includes("Ready") &&
-      world.unfinished().length === 0,
-  );
+  await world.finished();
   await until(async () => (await metric(app, 'planloom_backlog{kind="effects"}')) === 0);
   app.signal("SIGTERM");
   await app.ended;

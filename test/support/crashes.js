@@ -36,13 +36,13 @@ export async function killRepeatedly(world, { kills, load }) {
       ({ pathname }) => aims && CREATES.test(pathname),
       () => ((midWrite += 1), strike()),
     );
-    while (world.unfinished().length < load) await world.request();
+    while (world.working().length < load) await world.request();
     await Promise.race([replica.ended, sleep(aims ? 5000 : Math.random() * 2000)]);
     await strike();
   }
   arm(() => false);
   await world.serve();
-  await until(() => world.unfinished().length === 0);
+  await world.finished();
   world.requireNoRepeats();
   return { midWrite };
 }
@@ -70,7 +70,7 @@ export async function loseReplica(world, database, { signal, load }) {
   );
   while (world.repos.length < load) await world.request();
   await until(async () => {
-    if (!struck && world.unfinished().length < load) await world.request();
+    if (!struck && world.working().length < load) await world.request();
     return inHand;
   });
   await until(async () => {
@@ -78,7 +78,7 @@ export async function loseReplica(world, database, { signal, load }) {
     return (await workInHand(database)).every((id) => !inHand.includes(id));
   });
   const seconds = (Date.now() - struck) / 1000;
-  await until(() => world.unfinished().length === 0);
+  await world.finished();
   world.requireNoRepeats();
   return { victim, seconds };
 }

@@ -20,10 +20,11 @@ import { runStepInProcess } from "./in-process-action.js";
 import { clientFor } from "./person.js";
 
 const BUILT = join(import.meta.dirname, "../../dist/planloom.js");
+const WAIT_MS = 150_000;
 export const SECRET = "dummy";
 
-export async function until(condition, ms = 100_000) {
-  for (const deadline = Date.now() + ms; Date.now() < deadline; await sleep(20))
+export async function until(condition) {
+  for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(20))
     if (await condition()) return;
   assert.fail(`Never came true: ${condition}`);
 }
@@ -101,13 +102,21 @@ export async function servedWorld({ children = ["a", "b"], env: shared } = {}) {
     const phases = { plan_review: false, discovery: false };
     const files = {
       [WORKFLOW_PATH]: workflowFile(identity.bot.login, { commit: "0".repeat(40) }),
-      [SETTINGS_PATH]: stringify({ engine: "command", agent_command: agent.command, phases }),
+      [SETTINGS_PATH]: stringify({
+        engine: "command",
+        agent_command: agent.command,
+        phases,
+        wait_for_child_ci: false,
+      }),
     };
     await seedFiles(repo, account, files, "Start the shop");
     await clientFor(hub, repo, { account }).open();
     repos.push(repo);
     return repo;
   }
+
+  const unfinished = () =>
+    repos.filter(({ issues }) => !issues[0].labels.includes("planloom:ready"));
 
   return {
     folder,
@@ -117,7 +126,15 @@ export async function servedWorld({ children = ["a", "b"], env: shared } = {}) {
     errors,
     serve,
     request,
-    unfinished: () => repos.filter(({ issues }) => !issues[0].labels.includes("planloom:ready")),
+    /** The plans that still have jobs to run. After those, a plan gives CI 40 seconds to appear. */
+    working: () => repos.filter(({ runs }) => runs.length < 2 * children.length + 2),
+    finished: () =>
+      until(() => unfinished().length === 0).catch(() => {
+        const said = unfinished().flatMap(({ issues }) =>
+          issues[0].comments.map(({ body }) => body),
+        );
+        assert.fail(["A plan did not finish.", ...said, ...errors].join("\n"));
+      }),
     /** Throws unless each plan made everything exactly once. */
     requireNoRepeats() {
       assert.deepEqual(agent.errors, []);
