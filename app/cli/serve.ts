@@ -53,6 +53,7 @@ const environment = z.object({
     .refine((url) => new URL(url).pathname === "/", "must have no path")
     .optional(),
   GITHUB_API_URL: z.url().default("https://api.github.com"),
+  GITHUB_WRITE_GAP_MS: z.coerce.number().int().min(0).default(GITHUB_INTERVALS.writeGapMs),
   HOST: z.string().default("127.0.0.1"),
   PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
   LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
@@ -100,7 +101,7 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     signIn,
     metricsToken: env.METRICS_TOKEN,
     action: env.PLANLOOM_ACTION ? { uses: env.PLANLOOM_ACTION } : builtAction,
-    intervals: GITHUB_INTERVALS,
+    intervals: { ...GITHUB_INTERVALS, writeGapMs: env.GITHUB_WRITE_GAP_MS },
     log,
   }).catch((error: unknown) => {
     throw error instanceof StoreRefused ? new UsageError(error.message) : error;
