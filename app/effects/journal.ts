@@ -29,8 +29,8 @@ export class Journal {
   }
 
   decided(fact: Fact, before: Plan | undefined, after: Plan | undefined): void {
-    const deed = deedIn(fact);
-    if (deed && after) this.#entries.push(deed);
+    const facts = [fact, ...(("unshelved" in fact && fact.unshelved) || [])];
+    if (after) this.#entries.push(...facts.flatMap((one) => deedIn(one) ?? []));
     if (!before || before.id !== after?.id) return;
     this.#entries.push(...changesIn(before, fact, after));
 

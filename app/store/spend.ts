@@ -40,8 +40,8 @@ export async function spendBy(
     .where("day", ">=", since);
   if (plan) query = query.where("spend.plan", "=", plan);
   const rows = await query
-    .select(({ fn, ref }) => [
-      ref(GROUPS[group]).as("key"),
+    .select(({ fn }) => [
+      `${GROUPS[group]} as key`,
       fn.sum("usd").as("usd"),
       fn.sum("minutes").as("minutes"),
     ])

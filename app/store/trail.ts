@@ -51,8 +51,8 @@ export async function findEntries(
     .where("kind", "in", filter.kinds)
     // Asked of each entry, so that the search goes from the newest and stops at the limit.
     .where(
-      ({ selectFrom }) =>
-        selectFrom("cards").select("scope").whereRef("cards.plan", "=", "trail.plan"),
+      (entry) =>
+        entry.selectFrom("cards").select("scope").whereRef("cards.plan", "=", "trail.plan"),
       "in",
       scopes,
     );

@@ -12,8 +12,12 @@ export function lossReason(repo: string, loss: Loss): string {
   return `${repo} ${LOSSES[loss].happened}`;
 }
 
+export function lossRemedy(loss: Loss): string {
+  return LOSSES[loss].next;
+}
+
 export function lossMessage(repo: string, loss: Loss): string {
-  const { next } = LOSSES[loss];
+  const next = lossRemedy(loss);
   return loss === "deleted"
     ? `This plan has ended, because ${lossReason(repo, loss)}. ${next}.`
     : `This plan is waiting, because ${lossReason(repo, loss)}. ${next} and the plan goes on by itself, or comment \`/cancel\`.`;

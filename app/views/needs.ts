@@ -1,8 +1,10 @@
 import type { Place } from "../flow/fact.ts";
 import { isWork, itemsOf, numbersOf, worksOf } from "../flow/lookup.ts";
 import type { Item, Plan } from "../flow/plan.ts";
+import { currentName, dormancyOf } from "../flow/reach/sites.ts";
 import { hasLateChecks } from "../flow/review/checks.ts";
 import type { Work } from "../flow/work-state.ts";
+import { lossReason, lossRemedy } from "./dormancy.ts";
 import { nameOf } from "./links.ts";
 import { inline } from "./markdown.ts";
 import { approvalsView } from "./messages.ts";
@@ -21,13 +23,18 @@ export interface Need {
 
 export function needsOf(plan: Plan): Need[] {
   if (plan.end) return [];
-  const { repo, number } = plan.request;
+  const at = placeOf(plan, plan.planning);
   const clearance = {
     why: "Code is held until a writer has read it.",
     next: "read each change, then comment `/approve`.",
-    at: { repo, number },
+    at,
   };
   return [
+    ...dormancyOf(plan).map(({ repo: lost, loss }) => ({
+      why: `Waiting, because ${lossReason(currentName(plan, lost), loss)}.`,
+      next: `${lossRemedy(loss)}.`,
+      at,
+    })),
     ...itemsOf(plan).flatMap((item) => stopNeed(plan, item) ?? []),
     ...(plan.clearance ? [clearance] : []),
     ...worksOf(plan).flatMap((work) => pullNeed(plan, work) ?? []),
@@ -35,9 +42,10 @@ export function needsOf(plan: Plan): Need[] {
 }
 
 /** An item's own pull request or issue, or else its plan's request. */
-export function placeOf({ request }: Plan, item: Item): Place {
-  const number = isWork(item) ? numbersOf(item).at(-1) : undefined;
-  return number ? { repo: item.repo, number } : { repo: request.repo, number: request.number };
+export function placeOf(plan: Plan, item: Item): Place {
+  const own = isWork(item) ? numbersOf(item).at(-1) : undefined;
+  const { repo, number } = own ? { repo: item.repo, number: own } : plan.request;
+  return { repo: currentName(plan, repo), number };
 }
 
 function stopNeed(plan: Plan, item: Item): Need | undefined {

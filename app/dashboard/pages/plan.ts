@@ -3,6 +3,7 @@ import { count } from "../../../contracts/text.ts";
 import { inMergeOrder } from "../../flow/integration/merge-order.ts";
 import { itemsOf, liveChildren } from "../../flow/lookup.ts";
 import type { Plan } from "../../flow/plan.ts";
+import { currentName } from "../../flow/reach/sites.ts";
 import { route } from "../../flow/routes.ts";
 import type { Work } from "../../flow/work-state.ts";
 import { findCards } from "../../store/cards.ts";
@@ -10,7 +11,7 @@ import { loadPlan } from "../../store/plans.ts";
 import { spendBy } from "../../store/spend.ts";
 import { dollars, reference } from "../../views/links.ts";
 import { delayView } from "../../views/messages.ts";
-import type { Need } from "../../views/needs.ts";
+import { placeOf, type Need } from "../../views/needs.ts";
 import { workState } from "../../views/states.ts";
 import { details, HEADLINES, PAUSED_NOTE, STATE_WORDS } from "../../views/status.ts";
 import { stopDetail } from "../../views/stops.ts";
@@ -43,8 +44,8 @@ export async function planPage(visit: Visit): Promise<Page | undefined> {
     body: html`<div class="heading" id="heading">
         <div>
           <p class="muted">
-            <a href="${onGitHub(visit, plan.request)}">${referenceTo(visit, card)}</a> · started by
-            ${plan.startedBy}
+            <a href="${onGitHub(visit, placeOf(plan, planning))}">${referenceTo(visit, card)}</a> ·
+            started by ${plan.startedBy}
           </p>
           <h1>${title}</h1>
         </div>
@@ -93,7 +94,8 @@ function evidence(plan: Plan, need: Need): Html | false {
 }
 
 function workRow(visit: Visit, plan: Plan, work: Work): Html {
-  const { repo, pull, lastRunUrl } = work;
+  const { pull, lastRunUrl } = work;
+  const repo = currentName(plan, work.repo);
   const state = workState(work);
   const link = (name: string, number: number | undefined): Html | false =>
     number !== undefined &&
