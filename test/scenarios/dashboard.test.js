@@ -71,6 +71,7 @@ test("a plan's page says what it needs, keeps text as text, and follows the plan
   await s.say(1, "/resume");
   await s.say(1, "/answer 1 A");
   await page.getByRole("link", { name: "b: Landed" }).waitFor();
+  expect(await page.locator("#work").innerText()).toMatch(/Issue #2\s+PR #\d/);
   await page.locator("#needs", { hasText: "is reviewed and green" }).waitFor();
   expect(await node.evaluate((link) => link.matches(":focus"))).toBe(true);
   expect(await page.locator(".graph").evaluate((graph) => graph.scrollLeft)).toBe(40);
