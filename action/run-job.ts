@@ -75,9 +75,14 @@ function parseJob(json: string): Job {
   const { version } = z.object({ version: z.number() }).parse(value);
   if (version !== CONTRACT_VERSION) {
     const detail = `The App sent a job of contract version ${version}, and the workflow pins an Action of version ${CONTRACT_VERSION}.`;
-    throw new JobStopped("refused", detail);
+    throw new JobStopped("version", detail);
   }
-  return jobSchema.parse(value);
+  const parsed = jobSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new JobStopped(
+    "version",
+    `This build of the Action cannot read the job:\n${z.prettifyError(parsed.error)}`,
+  );
 }
 
 /** A base that only a failed gate needs is fetched then. */

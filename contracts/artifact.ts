@@ -38,6 +38,7 @@ export type RoleRun = z.infer<typeof roleRun>;
 const failure = z.object({
   cause: z.enum([
     "refused",
+    "version",
     "duplicate",
     "model-key",
     "setup",

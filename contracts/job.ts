@@ -53,6 +53,7 @@ export const jobSchema = z.discriminatedUnion("kind", [
   }),
   common.extend({ kind: z.literal("amend"), task: amendingPlanner.task }),
   common.extend({ kind: z.literal("survey"), task: implementerDiscovery.task }),
+  common.extend({ kind: z.literal("checkup"), task: baseTask }),
   common.extend({ kind: z.literal("probe"), task: baseTask, command: z.string() }),
   common.extend({
     kind: z.literal("implement"),
@@ -95,6 +96,7 @@ export const leadRoles = {
   amend: amendingPlanner,
   survey: undefined,
   probe: undefined,
+  checkup: undefined,
   implement: implementer,
   review: reviewer,
   resolve: mergeResolver,

@@ -6,6 +6,7 @@ import { runProbe } from "../commands.ts";
 import { runRole } from "../run-role.ts";
 import type { Session } from "../session.ts";
 import { assemble } from "./assemble.ts";
+import { checkup } from "./checkup.ts";
 import { implement } from "./implement.ts";
 import { plan } from "./plan.ts";
 import { resolve } from "./resolve.ts";
@@ -20,6 +21,8 @@ export async function perform(session: Session, job: Job): Promise<Product> {
       return { result: await runRole(session, amendingPlanner, job.task) };
     case "survey":
       return survey(session, job);
+    case "checkup":
+      return checkup(session);
     case "probe":
       session.notes.probe = await runProbe(session, job.command);
       return {};

@@ -9,7 +9,7 @@ import { readCall, Refusal, type Call } from "./call.ts";
 import { Meter } from "./meter.ts";
 import type { Pricing } from "./prices.ts";
 import type { Provider } from "./provider.ts";
-import { keyOf, providers, type ProviderName } from "./providers.ts";
+import { keyOf, type ProviderName, providers, requireKey } from "./providers.ts";
 import { describeError, send, type Upstream } from "./upstream.ts";
 
 const PATIENCE_MS = 45_000;
@@ -53,11 +53,7 @@ export class ModelProxy {
   }
 
   static async start(options: ProxyOptions): Promise<ModelProxy> {
-    const needed = options.provider && providers[options.provider];
-    if (needed && !keyOf(needed, options.environment)) {
-      const names = needed.keys.map(({ variable }) => variable);
-      throw new JobStopped("model-key", `The job has no ${names.join(" or ")}.`);
-    }
+    if (options.provider) requireKey(providers[options.provider], options.environment);
     const proxy = new ModelProxy(options);
     await once(proxy.#server.listen(0, "127.0.0.1"), "listening");
     return proxy;

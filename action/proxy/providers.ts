@@ -1,3 +1,4 @@
+import { JobStopped } from "../job-stopped.ts";
 import { anthropic } from "./anthropic.ts";
 import { google } from "./google.ts";
 import { openai } from "./openai.ts";
@@ -14,4 +15,10 @@ export function keyOf(
   return keys
     .map((key) => ({ ...key, value: environment[key.variable]?.trim() ?? "" }))
     .find(({ value }) => value !== "");
+}
+
+export function requireKey(provider: Provider, environment: NodeJS.ProcessEnv): void {
+  if (keyOf(provider, environment)) return;
+  const names = provider.keys.map(({ variable }) => variable);
+  throw new JobStopped("model-key", `The job has no ${names.join(" or ")}.`);
 }

@@ -68,8 +68,9 @@ export async function startApp(options: AppOptions): Promise<RunningApp> {
   const db = await openSqlite(options.database);
 
   const activity = new Activity(log);
+  const inbox = new Inbox(db, (key) => decider.wake(key));
   const parts = {
-    services: { db, github, reviewer, action },
+    services: { db, github, reviewer, action, inbox },
     activity,
     log,
     retryMs: intervals.retryMs,
@@ -83,7 +84,6 @@ export async function startApp(options: AppOptions): Promise<RunningApp> {
       options.onPlan?.(plan);
     },
   });
-  const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
   await performer.resume();
   await decider.resume();

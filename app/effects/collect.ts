@@ -102,9 +102,9 @@ async function readArtifact({ client }: Context, run: EndedRun): Promise<Artifac
   const version =
     z.object({ version: z.number() }).safeParse(value).data?.version ?? CONTRACT_VERSION;
   if (version !== CONTRACT_VERSION) {
-    throw new BadArtifact(
-      `The workflow pins an Action of contract version ${version}, and the App has version ${CONTRACT_VERSION}.`,
-    );
+    // An Action of any version stops at a job of another before it spends anything.
+    const detail = `The workflow pins an Action of contract version ${version}, and the App has version ${CONTRACT_VERSION}.`;
+    return { version: CONTRACT_VERSION, runs: [], failure: { cause: "version", detail } };
   }
   const parsed = artifactSchema.safeParse(value);
   if (!parsed.success) throw new BadArtifact(`It is invalid:\n${z.prettifyError(parsed.error)}`);

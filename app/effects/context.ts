@@ -2,6 +2,7 @@ import type { EffectInput, EffectResult, EffectType } from "../flow/effect.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { GitHub, RepoClient } from "../github/client.ts";
 import type { Once } from "../github/markers.ts";
+import { Inbox } from "../store/inbox.ts";
 import type { Db } from "../store/schema.ts";
 
 /** The Action that this App's workflows use: a published one, or the build that it ships. */
@@ -14,6 +15,8 @@ export interface Services {
   /** A second App, which may approve the first one's pull requests. */
   reviewer?: GitHub;
   action: ShippedAction;
+  /** For facts that one record leaves for others. */
+  inbox: Pick<Inbox, "store">;
 }
 
 export interface Context extends Services {

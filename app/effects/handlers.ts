@@ -24,17 +24,20 @@ import { locate } from "./locate.ts";
 import { checkPrerequisite } from "./prerequisite.ts";
 import { checkProbe } from "./probe.ts";
 import { readNeighbour, readRepository } from "./read-repository.ts";
+import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
 import { postVerdict } from "./verdict.ts";
 
 export const handlers: Handlers = {
   ...dispatchHandlers,
   ...branchHandlers,
   ...conversationHandlers,
+  ...upkeepHandlers,
   collect,
   locate,
   "read-usage": readUsage,
   wake: () => Promise.resolve(),
-  "read-repo": readRepository,
+  "read-repo": readHome,
+  "read-setup": readRepository,
   "read-neighbour": readNeighbour,
   "check-prerequisite": checkPrerequisite,
   "check-probe": checkProbe,

@@ -19,7 +19,7 @@ export async function readOpenWork({ db, client, plan, slug }: Context): Promise
     loadPlansOn(db, route.repo(plan.request.repoId)),
     newestOpenPulls(client),
   ]);
-  const plans = all.filter(({ guest }) => !guest);
+  const plans = all.filter(({ guest, upkeep }) => !guest && !upkeep);
   const planned = plans.flatMap((one) =>
     worksOf(one).flatMap((work) => (work.repo === slug ? numbersOf(work) : [])),
   );

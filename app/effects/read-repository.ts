@@ -8,19 +8,10 @@ import { readRules } from "../github/rules.ts";
 import { workflowState } from "../github/runs.ts";
 import { usdPerPoint } from "../store/plans.ts";
 import { stopReason } from "../views/stops.ts";
-import { workflowFile } from "../views/workflow.ts";
 import type { Handler } from "./context.ts";
-import { publishAction } from "./publish-action.ts";
 
 /** Finds, before any money is spent, whatever would keep a plan from running in a repository. */
-export const readRepository: Handler<"read-repo"> = async ({
-  db,
-  github,
-  client,
-  slug,
-  action,
-  plan,
-}) => {
+export const readRepository: Handler<"read-setup"> = async ({ db, github, client, slug, plan }) => {
   const { permissions } = await github.installationIn(slug);
   const missing = missingPermissions(permissions);
   if (missing.length > 0) return { problem: { cause: "permissions", missing } };
@@ -33,17 +24,7 @@ export const readRepository: Handler<"read-repo"> = async ({
   const parsed = parseSettings(source ?? "");
   if (!parsed.ok) return { problem: { cause: "settings", errors: describeErrors(parsed.errors) } };
   if (workflow === "disabled") return { problem: { cause: "workflow-disabled" } };
-  if (workflow === "missing") {
-    const isHome = slug === plan.request.repo;
-    return {
-      problem: {
-        cause: "no-workflow",
-        workflow: isHome
-          ? workflowFile(client.login, await publishAction(client, repo.nodeId, action))
-          : "",
-      },
-    };
-  }
+  if (workflow === "missing") return { problem: { cause: "no-workflow" } };
   const [onDefault, onPlan] = await Promise.all([
     readRules(client, repo.defaultBranch),
     readRules(client, planBranch(plan, repo.slug)),

@@ -43,6 +43,8 @@ import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
 import { isCosmetic, show, showReports } from "./show.ts";
 import { Turn, type Reports, type Timing } from "./turn.ts";
+import { checkAgain, checkupJobs, checkupReports, obeyOnOnboarding } from "./upkeep/checkup.ts";
+import { advanceUpkeep, noteSite, upkeepPlan, upkeepReports } from "./upkeep/upkeep.ts";
 import { advanceWork } from "./work.ts";
 
 export interface Decision {
@@ -55,6 +57,7 @@ const jobRules: JobRules = {
   ...surveyJobs,
   ...amendmentJobs,
   ...probeJobs,
+  ...checkupJobs,
   ...buildingJobs,
   ...reviewJobs,
   ...titleJobs,
@@ -72,6 +75,8 @@ const reports = {
   ...prerequisiteReports,
   ...refreshReports,
   ...probeReports,
+  ...upkeepReports,
+  ...checkupReports,
   ...pullReports,
   ...ciReports,
   ...reviewReports,
@@ -114,21 +119,33 @@ export function decide(
     (fact.type === "command" ? { ...newPlan(fact), end: "unstarted" } : undefined);
   if (!plan) return { plan, effects: [] };
   const turn = new Turn(plan, now, timing);
-  if (fact.type === "command") obey(turn, fact, started !== undefined);
-  else record(turn, fact);
+  if (fact.type !== "command") record(turn, fact);
+  else if (plan.upkeep) obeyOnOnboarding(turn, plan.upkeep, fact);
+  else obey(turn, fact, started !== undefined);
   if (plan.end !== "unstarted") advance(turn);
   return { plan, effects: turn.effects };
 }
 
 function start(fact: Fact): Plan | undefined {
   if (fact.type === "labelled") return newPlan(fact);
+  if ("repoId" in fact) return upkeepPlan(fact);
   return fact.type === "command" ? planStartedBy(fact) : undefined;
 }
 
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
+      return;
     case "repo-seen":
+    case "setup-proposed":
+    case "pull-pushed":
+      return noteSite(turn, fact);
+    case "checkup-ended":
+      if (
+        turn.plan.planning.stop?.cause === "onboarding" ||
+        turn.awaits(turn.plan.planning, "read-repo")
+      )
+        readAgain(turn.plan);
       return;
     case "button":
       return press(turn, fact);
@@ -152,6 +169,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       if (isRequest(turn.plan, fact.at)) turn.plan.request.labels = fact.labels;
       return;
     case "default-changed":
+      if (turn.plan.upkeep) return checkAgain(turn, fact);
       if (fact.settings) readAgain(turn.plan);
 
       if (fact.pushed) {
@@ -198,6 +216,11 @@ function settle(
 
 function advance(turn: Turn): void {
   const { plan } = turn;
+  if (plan.upkeep) {
+    advanceUpkeep(turn, plan.upkeep);
+    advanceJobs(turn, jobRules);
+    return settleDropped(turn);
+  }
   listen(turn);
   if (!plan.end) {
     takeClearance(plan);

@@ -36,6 +36,10 @@ export type Landing =
 interface Effects {
   wake: [object, void];
   "read-repo": [object, { repo: Repo } | { problem: RepoProblem }];
+  "read-setup": [object, { repo: Repo } | { problem: RepoProblem }];
+  "propose-setup": [{ invited: boolean }, { onboarding?: number; upgrade?: number }];
+  "check-settings": [{ number: number; head: string }, void];
+  "release-requests": [object, void];
 
   "read-neighbour": [object, { repo: Repo } | { unavailable: string }];
 

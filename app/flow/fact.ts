@@ -51,6 +51,10 @@ export type Fact =
   | { type: "default-changed"; repo: string; pushed: boolean; settings: boolean }
   /** The App can reach a repository. It is `invited` if a person chose that one by name. */
   | ({ type: "repo-seen"; invited: boolean } & Site)
+  | ({ type: "setup-proposed"; pull: number } & Site)
+  | ({ type: "pull-pushed"; number: number; head: string } & Site)
+  /** The first run in a repository has passed or failed. */
+  | { type: "checkup-ended" }
   | { type: "run-ended"; job?: string; runId: number }
   | { type: "slot-granted"; job: string; reserved: Reservation }
   | { type: "day-capped"; resource: Resource }

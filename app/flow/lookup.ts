@@ -10,7 +10,13 @@ export function worksOf(plan: Plan): Work[] {
 }
 
 export function itemsOf(plan: Plan): Item[] {
-  return [plan.planning, ...plan.neighbours, ...worksOf(plan), ...plan.probes];
+  return [
+    plan.planning,
+    ...plan.neighbours,
+    ...worksOf(plan),
+    ...plan.probes,
+    ...(plan.upkeep ? [plan.upkeep] : []),
+  ];
 }
 
 export function isWork(item: Item): item is Work {

@@ -9,6 +9,7 @@ import type { EffectType } from "./effect.ts";
 import type { Amounts, Reservation, Resource } from "./jobs/budget.ts";
 import type { Rules } from "./review/rules-type.ts";
 import type { Stop } from "./stop.ts";
+import type { Upkeep } from "./upkeep/upkeep.ts";
 import type { Child, Fix, Footing, PlanPull, Work } from "./work-state.ts";
 
 /** Everything that Planloom knows about one request. It is stored as JSON. */
@@ -59,6 +60,8 @@ export interface Plan {
   steered: { repo: string; job: string }[];
   /** It only stands for somebody's pull request, which is its request and its one piece of work. */
   guest?: boolean;
+  /** It stands for no request, and looks after the repository itself. It never ends. */
+  upkeep?: Upkeep;
   paused?: boolean;
   /** A person's choice, which overrides the request's labels. */
   priority?: number;
@@ -109,7 +112,7 @@ export interface Repo {
 }
 
 /** Anything that runs jobs, one at a time, and that can stop for a person. */
-export type Item = Planning | Neighbour | Work | ProbeItem;
+export type Item = Planning | Neighbour | Work | ProbeItem | Upkeep;
 
 export interface ItemBase {
   id: string;
@@ -131,6 +134,8 @@ export interface Planning extends Readable {
   /** What the planner is to do. The first is under way. */
   orders: Order[];
   rationale?: string;
+  /** A person has said to start although the first run in the repository failed. */
+  unchecked?: boolean;
 }
 
 export type Order =

@@ -25,8 +25,7 @@ export function routesOf(plan: Plan): string[] {
     item.repo === plan.request.repo ? plan.request.repoId : repoOf(plan, item).id;
   return [
     ...dropped,
-    route.issue(plan.request.repoId, plan.request.number),
-    ...Object.values(plan.repos).map(({ id }) => route.repo(id)),
+    ...ownRoutes(plan),
     ...itemsOf(plan).flatMap(({ job, repo }) =>
       job ? [route.job(idOf({ repo }), job.id), route.run(idOf({ repo }), job.runId ?? 0)] : [],
     ),
@@ -37,5 +36,18 @@ export function routesOf(plan: Plan): string[] {
       ...numbersOf(work).map((number) => route.issue(idOf(work), number)),
       ...(work.revision && !work.end ? [route.commit(idOf(work), work.revision.head)] : []),
     ]),
+  ];
+}
+
+function ownRoutes({ request: { repoId, number }, repos, upkeep }: Plan): string[] {
+  const own = route.issue(repoId, number);
+  if (!upkeep)
+    return [own, ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo)];
+  const { onboarding } = upkeep;
+  if (!onboarding) return [own];
+  return [
+    own,
+    route.repo(repoId),
+    ...(onboarding.merged ? [route.issue(repoId, onboarding.pull)] : []),
   ];
 }

@@ -21,7 +21,8 @@ export interface Failure {
 export type RepoProblem =
   | { cause: "settings"; errors: string }
   | { cause: "permissions"; missing: string[] }
-  | { cause: "no-workflow"; workflow: string }
+  | { cause: "no-workflow"; workflow?: string; refusal?: string }
+  | { cause: "onboarding"; pull: number; failed?: boolean }
   | { cause: "workflow-disabled" };
 
 /** Why an item waits for a person. */
@@ -40,7 +41,7 @@ export type Stop =
   | { cause: "approval"; reasons: string[]; proposal: string }
   | { cause: "duplicate-request"; duplicates: Duplicate[] }
   | { cause: "plan-defect"; report: PlanDefect; neighbours: string[] }
-  | { cause: "probe"; detail: string }
+  | { cause: "probe" | "gate"; detail: string }
   | { cause: "escalated"; rationale: string }
   | { cause: "question"; number: number; text: string; options: string[] }
   | { cause: "conflict"; branch: string }

@@ -150,6 +150,13 @@ export async function putCheck(
   once: Once,
 ): Promise<number> {
   const { name, conclusion, title, summary, url } = check;
+  const annotations = check.annotations?.map(({ path, line, level, message }) => ({
+    path,
+    start_line: line,
+    end_line: line,
+    annotation_level: level,
+    message,
+  }));
   const status = conclusion ? "completed" : "in_progress";
   const fields = {
     ...at,
@@ -157,8 +164,8 @@ export async function putCheck(
     status,
     conclusion,
     details_url: url,
-    output: { title, summary },
-    actions: BUTTONS.map((button) => ({ ...button })),
+    output: { title, summary, annotations },
+    actions: annotations ? undefined : BUTTONS.map((button) => ({ ...button })),
   } as const;
   const earlier =
     once.again && !known

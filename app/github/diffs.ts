@@ -79,3 +79,11 @@ export async function readDiff(
     })
     .join("\n");
 }
+
+export async function changesFile(
+  client: RepoClient,
+  number: number,
+  path: string,
+): Promise<boolean> {
+  return (await filesOf(client, number)).some(({ filename }) => filename === path);
+}

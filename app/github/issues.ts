@@ -162,3 +162,14 @@ export async function swapLabels(
     await octokit.rest.issues.removeLabel({ ...issue, name }).catch(ignoring(404));
   if (add) await octokit.rest.issues.addLabels({ ...issue, labels: [add] });
 }
+
+export async function defineLabel(
+  { octokit, at }: RepoClient,
+  name: string,
+  description: string,
+): Promise<void> {
+  // 422 says that it exists already.
+  await octokit.rest.issues
+    .createLabel({ ...at, name, description, color: "5319e7" })
+    .catch(ignoring(422));
+}

@@ -79,3 +79,14 @@ export async function markReady({ octokit }: RepoClient, pullRequestId: string):
     { input: { pullRequestId } },
   );
 }
+
+/** The newest pull request from one of the repository's own branches. */
+export async function pullFrom(
+  { octokit, at }: RepoClient,
+  branch: string,
+): Promise<{ number: number; open: boolean } | undefined> {
+  const {
+    data: [pull],
+  } = await octokit.rest.pulls.list({ ...at, head: `${at.owner}:${branch}`, state: "all" });
+  return pull && { number: pull.number, open: pull.state === "open" };
+}

@@ -25,6 +25,8 @@ export interface CheckView {
   title: string;
   summary: string;
   url?: string;
+  /** Only for a check that belongs to no plan, and so has no buttons. */
+  annotations?: { path: string; line: number; level: "warning" | "failure"; message: string }[];
 }
 
 export function checkViews(plan: Plan, work: Work): CheckView[] {

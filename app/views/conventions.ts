@@ -20,13 +20,16 @@ const TYPE_BY_WORDING: readonly [RegExp, string][] = [
   [/^(test|cover)\b|^add (\w+ )?tests?\b/i, "test"],
   [/^(refactor|rename|move|extract|simplify|split)\b/i, "refactor"],
   [/^(speed up|optimi[sz]e)\b/i, "perf"],
-  [/^(bump|upgrade)\b/i, "chore"],
+  [/^(bump|upgrade|set up)\b/i, "chore"],
 ];
 
 const DESCRIPTION_HEADING = /descri|summary|what|changes|overview|purpose|motivation|why/i;
 
 /** Agents are shown the repository's style; the commonest one is also enforced here. */
-export function titleFor({ recentSubjects, lintsCommits }: Repo, wanted: string): string {
+export function titleFor(
+  { recentSubjects, lintsCommits }: Pick<Repo, "recentSubjects" | "lintsCommits">,
+  wanted: string,
+): string {
   const written = recentSubjects.filter((subject) => !AUTOMATIC.test(subject));
   const conventional = written.filter((subject) => CONVENTIONAL.test(subject));
   return plainTitle(

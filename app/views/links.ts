@@ -8,7 +8,7 @@ export function reference(repo: string, number: number, from: string): string {
 
 /** How an item is named on the request. */
 export function nameOf({ request }: Plan, item: Item): string {
-  if (item.kind === "planning") return "planning";
+  if (item.kind === "planning" || item.kind === "upkeep") return item.kind;
   if (item.kind === "plan-pull" && item.guest) return "this pull request";
   if (item.kind === "neighbour") return `the survey of ${item.repo}`;
   if (item.kind === "probe") return `the probe “${inline(item.text)}”`;

@@ -5,8 +5,9 @@ import type { Item, Plan } from "../flow/plan.ts";
 import type { Stop } from "../flow/stop.ts";
 import { dollars, nameOf } from "./links.ts";
 import { blocks, bullets, code, codeBlock, fit, inline, prose, section } from "./markdown.ts";
+import { UPGRADE_TITLE } from "./upkeep.ts";
 
-interface Explanation {
+export interface Explanation {
   /** Completes "Planloom stopped at ...:". */
   cause: string;
   detail?: string;
@@ -53,7 +54,7 @@ export function stopReason(stop: Stop): string {
   return explain(stop).cause;
 }
 
-function explain(stop: Stop): Explanation {
+export function explain(stop: Stop): Explanation {
   const detail = "detail" in stop && stop.detail ? codeBlock(clip(stop.detail, 10_000)) : undefined;
   switch (stop.cause) {
     case "empty-request":
@@ -75,7 +76,10 @@ function explain(stop: Stop): Explanation {
     case "no-workflow":
       return {
         cause: `the workflow file \`${WORKFLOW_PATH}\` is missing.`,
-        detail: fence(stop.workflow, "yaml"),
+        detail: blocks(
+          stop.refusal && `Planloom could not propose it: ${inline(stop.refusal, 1000)}`,
+          stop.workflow && fence(stop.workflow, "yaml"),
+        ),
         next: `commit the above as that file on the default branch, then ${RETRY}. Your CI will run agents' code with its secrets. To approve each change first, also set \`hold_code: true\` in ${SETTINGS}.`,
       };
     case "workflow-disabled":
@@ -95,6 +99,28 @@ function explain(stop: Stop): Explanation {
         cause: "the Action refused the job.",
         detail,
         next: `correct \`${WORKFLOW_PATH}\`, then ${RETRY}.`,
+      };
+    case "version":
+      return {
+        cause: "the workflow pins another version of the Action than the App needs.",
+        detail,
+        next: `merge Planloom's pull request “${UPGRADE_TITLE}”, which may have to be reopened, then ${RETRY}.`,
+      };
+    case "onboarding":
+      return stop.failed
+        ? {
+            cause: `the first run in this repository, which used no model, has failed. #${stop.pull} says why.`,
+            next: `fix that, and this starts by itself. To start all the same, ${RETRY}.`,
+          }
+        : {
+            cause: "Planloom is not set up in this repository yet.",
+            next: `review and merge #${stop.pull}. This then starts by itself, once \`setup\` and the gate have passed a run with no model.`,
+          };
+    case "gate":
+      return {
+        cause: "the gate fails on the default branch.",
+        detail,
+        next: `fix the cause, or \`gate\` in ${SETTINGS}.`,
       };
     case "setup":
       return {

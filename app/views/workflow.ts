@@ -5,19 +5,29 @@ export type ActionSource = { uses: string } | { commit: string };
 
 const CHECKOUT = "actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0";
 export const STOP_VARIABLE = "PLANLOOM_STOP";
-const ACTION_FOLDER = ".planloom-action";
+export const ACTION_FOLDER = ".planloom-action";
 
-export function workflowFile(appLogin: string, action: ActionSource): string {
-  const source =
-    "uses" in action
-      ? `      - uses: ${action.uses}`
-      : `      - name: Check out the Planloom Action
-        uses: ${CHECKOUT}
-        with:
-          ref: "${action.commit}" # on the branch planloom/action
-          path: ${ACTION_FOLDER}
-          persist-credentials: false
-      - uses: ./${ACTION_FOLDER}`;
+/** The steps that fetch and start the Action, as far as its `with`. */
+export function actionSteps(action: ActionSource): string {
+  if ("uses" in action) return `- uses: ${action.uses}`;
+  return `- name: Check out the Planloom Action
+  uses: ${CHECKOUT}
+  with:
+    ref: "${action.commit}" # on the branch planloom/action
+    path: ${ACTION_FOLDER}
+    persist-credentials: false
+- uses: ./${ACTION_FOLDER}`;
+}
+
+export function workflowFile(
+  appLogin: string,
+  action: ActionSource,
+  toolchain: readonly string[] = [],
+): string {
+  const source = [...toolchain, actionSteps(action)]
+    .map((step) => step.trimEnd())
+    .join("\n")
+    .replace(/^/gm, "      ");
   return `name: Planloom
 run-name: ${runTitle("${{ inputs.job }}")}
 

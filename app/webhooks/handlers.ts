@@ -50,6 +50,24 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
     },
   );
 
+  on(
+    ["pull_request.opened", "pull_request.synchronize", "pull_request.reopened"],
+    ({ repository, pull_request: { number, head }, installation }) => {
+      // A child's settings are checked in its plan PR.
+      if (!installation || head.ref.startsWith("planloom/child-")) return false;
+      const site = {
+        installation: installation.id,
+        repoId: Number(repository.id),
+        repo: repository.full_name,
+      };
+      return {
+        route: route.upkeep(site.repoId),
+        mayStart: true,
+        fact: { type: "pull-pushed", ...site, number, head: head.sha },
+      };
+    },
+  );
+
   on(["pull_request.dequeued"], ({ repository, pull_request, reason }) =>
     about(repository, pull_request.number, (at) => ({ type: "dequeued", at, reason })),
   );

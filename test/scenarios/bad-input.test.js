@@ -53,8 +53,9 @@ describe("before any money is spent", () => {
     expect(s.jobs()).toEqual([]);
   });
 
-  test("a missing workflow is answered with the file to commit, and that file works", async () => {
+  test("an App that may not write workflows answers with the file to commit, and that file works", async () => {
     const s = await scenario({ onboard: false, bundled: true });
+    delete s.stack.identity.permissions.workflows;
     await s.request();
     expectOneStop(s, /\.github\/workflows\/planloom\.yml` is missing/);
 

@@ -7,6 +7,7 @@ import { isWork, itemsOf } from "../lookup.ts";
 import type { Item } from "../plan.ts";
 import type { Stop } from "../stop.ts";
 import type { Turn } from "../turn.ts";
+import { reportCheckup } from "../upkeep/checkup.ts";
 import type { Work } from "../work-state.ts";
 
 /** Stops an item until a person acts, and tells them, once for each cause. */
@@ -21,7 +22,8 @@ export function park(turn: Turn, item: Item, stop: Stop): void {
   );
   item.stop = stop;
   const { repo, number } = plan.request;
-  if (!told) turn.send(repo, "comment", { number, body: stopMessage(plan, item, stop) });
+  if (item.kind === "upkeep") reportCheckup(turn, item);
+  else if (!told) turn.send(repo, "comment", { number, body: stopMessage(plan, item, stop) });
 }
 
 /** GitHub closes the pull requests into a branch that is deleted. */
@@ -33,6 +35,7 @@ function follows(stop: Stop, earlier: Stop): boolean {
 function isShared({ cause }: Stop): boolean {
   return [
     "model-key",
+    "version",
     "plan-budget",
     "sandbox",
     "provider",

@@ -49,13 +49,15 @@ export function limitsWithin(
   return { ...limits, usd_per_job: usd, job_minutes: minutes, unpriced_tokens_per_job: tokens };
 }
 
+/** A probe runs no model, and its plan cannot end without it. Upkeep belongs to no request. */
+export function isCapped({ kind }: Item): boolean {
+  return kind !== "probe" && kind !== "upkeep";
+}
+
 /** Stops an item if its plan's settled use has reached a cap. Returns whether it did. */
 export function parkIfSpent(turn: Turn, item: Item): boolean {
   const cap = capOf(turn.plan);
-  // A probe runs no model, and the plan cannot end without it.
-  const resource = RESOURCES.find(
-    (one) => item.kind !== "probe" && turn.plan.spent[one] >= cap[one],
-  );
+  const resource = RESOURCES.find((one) => isCapped(item) && turn.plan.spent[one] >= cap[one]);
   if (resource) park(turn, item, { cause: "plan-budget", resource, cap: cap[resource] });
   return resource !== undefined;
 }
@@ -107,7 +109,7 @@ export function noteDayCapped(turn: Turn, resource: Resource): void {
   const { plan, now } = turn;
   const day = dayOf(now);
   plan.delay = { until: (day + 1) * DAY_MS, cause: resource };
-  if (plan.toldOfDay === day) return;
+  if (plan.toldOfDay === day || plan.upkeep) return;
   plan.toldOfDay = day;
   turn.send(plan.request.repo, "comment", {
     number: plan.request.number,

@@ -144,7 +144,8 @@ export function jobReports(rules: JobRules): Reports {
       charge(plan, job.reserved, outcome);
       item.job = undefined;
       plan.gaps = [...new Set([...plan.gaps, ...(outcome.notes?.gaps ?? [])])];
-      if (outcome.failure?.cause === "switched-off") return noteSwitchedOff(turn, item);
+      if (outcome.failure?.cause === "switched-off" && !plan.upkeep)
+        return noteSwitchedOff(turn, item);
       const isExcused = job.interrupted ?? excuse(turn, item, job, outcome.failure);
       if (isExcused && outcome.failure) outcome.failure.cause = "interrupted";
       const rule: JobRule<JobKind> = rules[job.kind];

@@ -7,6 +7,7 @@ import {
   type Amounts,
   amounts,
   capOf,
+  isCapped,
   type Reservation,
   type Resource,
   RESOURCES,
@@ -83,10 +84,9 @@ function wishOf(plan: Plan, item: Item, remaining: number): Wish {
     remaining,
     perJob,
     perDay: amounts((resource) => limits[`${resource}_per_day`]),
-    planLeft:
-      item.kind === "probe"
-        ? perJob
-        : amounts((resource) => capOf(plan)[resource] - plan.spent[resource]),
+    planLeft: !isCapped(item)
+      ? perJob
+      : amounts((resource) => capOf(plan)[resource] - plan.spent[resource]),
   };
 }
 

@@ -32,6 +32,7 @@ export const readingReports: Pick<Reports<Planning>, "read-repo"> &
       if (plan.children.length === 0) park(turn, planning, read.problem);
       return;
     }
+    if (planning.stop?.cause === "onboarding") planning.stop = undefined;
     const { settings, slug } = take(plan, planning, read.repo);
     // The day's cap may have been raised.
     if (plan.delay?.cause !== "provider") plan.delay = undefined;

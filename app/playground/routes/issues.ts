@@ -126,6 +126,14 @@ export function issueRoutes(on: Route): void {
     201,
   );
 
+  on(
+    "POST /labels",
+    "issues:write",
+    async (call) =>
+      labelJson(call.hub, call.repo, (await call.body(z.object({ name: z.string() }))).name),
+    201,
+  );
+
   on("GET /issues/:number/labels", "issues:read", labelsOf);
 
   on("POST /issues/:number/labels", "issues:write", async (call) => {

@@ -1,0 +1,57 @@
+import type { FactOf, Site } from "../fact.ts";
+import type { ItemBase, Plan } from "../plan.ts";
+import { newPlan } from "../planning/request.ts";
+import type { Stop } from "../stop.ts";
+import { type Reports, Turn } from "../turn.ts";
+import { advanceCheckup, awaitOnboarding } from "./checkup.ts";
+
+/** What Planloom does for a repository itself, outside any request. */
+export interface Upkeep extends ItemBase {
+  kind: "upkeep";
+  /** The workflow file must be compared with what this build of the App would propose. */
+  due?: { invited: boolean };
+  /** Requests wait while this is here: until the workflow is merged, and has passed a run with no model. */
+  onboarding?: {
+    pull: number;
+    unread: boolean;
+    merged?: boolean;
+    runs: number;
+    told?: Stop["cause"];
+  };
+  /** The latest pull request that moves the pinned Action. */
+  upgrade?: number;
+}
+
+export type SiteFact = FactOf<"repo-seen" | "setup-proposed" | "pull-pushed">;
+
+export function upkeepPlan({ installation, repoId, repo }: Site): Plan {
+  const request = { repo, repoId, number: 0, id: 0, title: "Upkeep", body: "", labels: [] };
+  const plan = newPlan({ by: "", planId: `r${repoId}`, installation, request });
+  Object.assign(plan.planning, { unread: false, orders: [] });
+  return { ...plan, upkeep: { kind: "upkeep", id: "upkeep", repo } };
+}
+
+export function noteSite(turn: Turn, fact: SiteFact): void {
+  const { upkeep } = turn.plan;
+  if (!upkeep) return;
+  if (fact.type === "repo-seen") upkeep.due = { invited: fact.invited };
+  else if (fact.type === "setup-proposed") awaitOnboarding(upkeep, fact.pull);
+  else turn.send(upkeep.repo, "check-settings", { number: fact.number, head: fact.head });
+}
+
+export function advanceUpkeep(turn: Turn, upkeep: Upkeep): void {
+  if (upkeep.due && !turn.awaits(upkeep, "propose-setup")) {
+    turn.ask(upkeep, "propose-setup", upkeep.due);
+    upkeep.due = undefined;
+  }
+  advanceCheckup(turn, upkeep);
+}
+
+export const upkeepReports: Reports<Upkeep> = {
+  "propose-setup"(turn, upkeep, { onboarding, upgrade }) {
+    if (onboarding) awaitOnboarding(upkeep, onboarding);
+    if (!upgrade || upgrade === upkeep.upgrade) return;
+    if (upkeep.upgrade) turn.send(upkeep.repo, "close-pull", { number: upkeep.upgrade });
+    upkeep.upgrade = upgrade;
+  },
+};

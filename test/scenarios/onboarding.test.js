@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { scenario } from "../support/scenario.js";
+
+const SETTINGS = ".github/planloom.yml";
+
+const pullFrom = (s, prefix) =>
+  s.repo.issues.filter(({ pull }) => pull?.head.ref.startsWith(prefix));
+const jobKinds = (s) => [s.jobs().length, s.roles()];
+
+test("a first label opens one onboarding PR, and its requests start once that has merged and passed a run with no model", async () => {
+  const s = await scenario({ onboard: false, settings: { gate: "test -f built" } });
+  await Promise.all([s.writer.open(), s.writer.open({ title: "Add other files" })]);
+  await s.settled();
+  const [onboarding, ...others] = pullFrom(s, "planloom/setup");
+  expect(others).toEqual([]);
+  expect(s.messages(1)).toEqual([
+    expect.stringContaining(`review and merge #${onboarding.number}`),
+  ]);
+  expect(onboarding.body).toMatch(/left as it is[^]*hold_code: true/);
+
+  await s.writer.merge(onboarding.number);
+  await s.settled();
+  expect(jobKinds(s)).toEqual([1, []]);
+  expect(s.messages(onboarding.number)).toEqual([
+    expect.stringMatching(/the gate fails[^]*\$ test -f built/),
+  ]);
+  expect(s.messages(1).at(-1)).toContain("To start all the same");
+
+  await s.writer.close(2);
+  await s.writer.push("main", { built: "" });
+  await s.settled();
+  expect(s.messages(onboarding.number).at(-1)).toContain("Planloom is ready");
+  expect([s.state(1), s.messages(1).length, s.jobs().length]).toEqual(["ready", 3, 5]);
+});
+
+test("a failed first run can be repeated on its PR, and passed over on a request", async () => {
+  const s = await scenario({
+    onboard: false,
+    settings: { engine: "claude", roles: { planner: { engine: "command" } } },
+  });
+  await s.request();
+  await s.writer.close(2);
+  await s.say(1, "/retry");
+  expect(pullFrom(s, "planloom/setup").map(({ pull }) => pull.head.ref)).toEqual([
+    "planloom/setup",
+    "planloom/setup-2",
+  ]);
+
+  await s.writer.merge(3);
+  await s.settled();
+  await s.say(3, "/retry");
+  expect(s.messages(3)).toEqual(Array(2).fill(expect.stringContaining("has no ANTHROPIC_API_KEY")));
+  await s.say(1, "/retry");
+  expect(s.roles()).toEqual(["planner"]);
+});
+
+test("a PR that changes the settings gets a check with a note on each wrong line, from a fork too", async () => {
+  const s = await scenario();
+  const number = await s
+    .as("visitor", "read")
+    .openFork({ [SETTINGS]: "setup: npm ci\ngaet: npm test\n" });
+  const unrelated = await s.as("visitor", "read").openFork({ "a.txt": "" });
+  await s.settled();
+  expect(s.check(s.issue(unrelated), "planloom/settings")).toBeUndefined();
+  expect(s.check(s.issue(number), "planloom/settings")).toMatchObject({
+    conclusion: "failure",
+    annotations: [
+      { path: SETTINGS, start_line: 2, message: "gaet is not a setting. Did you mean gate?" },
+    ],
+  });
+
+  await s
+    .as("visitor", "read")
+    .pushToFork(number, { [SETTINGS]: "limits:\n  usd_per_day: 9000\n" });
+  await s.settled();
+  expect(s.check(s.issue(number), "planloom/settings")).toMatchObject({
+    conclusion: "success",
+    annotations: [{ start_line: 2, annotation_level: "warning" }],
+  });
+});
