@@ -1,8 +1,8 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit, type Document } from "yaml";
 import type * as z from "zod";
 import { coerce } from "./coerce.ts";
-import { settingsSchema, type Settings } from "./settings.ts";
-import { shapeOf } from "./shape.ts";
+import { settingsSchema } from "./settings.ts";
+import { isRecord, shapeOf } from "./shape.ts";
 import { nearest } from "./spelling.ts";
 import { fieldPath, messageOf } from "./text.ts";
 
@@ -11,18 +11,23 @@ export interface SettingsError {
   message: string;
 }
 
-export type ParsedSettings =
-  | { ok: true; settings: Settings }
-  | { ok: false; errors: SettingsError[] };
+/** One file, before defaults or another file fill in what it leaves out. */
+export interface SettingsFile {
+  values: unknown;
+  /** What is wrong whatever another file says. */
+  errors: SettingsError[];
+  lineOf(path: readonly PropertyKey[]): number;
+}
 
-export function parseSettings(text: string): ParsedSettings {
+export function readSettingsFile(text: string): SettingsFile {
   // The parser misses a lone CR, so an opening comment would swallow the whole file.
   const source = text.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false });
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
-  const refuse = (errors: Placed[]): ParsedSettings => ({
-    ok: false,
+  const file = (errors: Placed[], values: unknown = {}): SettingsFile => ({
+    values,
+    lineOf: (path) => lineAt(offsetOf(document, path)),
     errors: errors
       .map(({ offset, message }) => ({ line: lineAt(offset), message }))
       .toSorted((a, b) => a.line - b.line),
@@ -31,7 +36,7 @@ export function parseSettings(text: string): ParsedSettings {
   const syntax = [...document.errors, ...document.warnings];
   if (syntax.length > 0) {
     const errors = syntax.map(({ pos, message }) => ({ offset: pos[0], message }));
-    return refuse([...falseSpaces(source), ...errors]);
+    return file([...falseSpaces(source), ...errors]);
   }
 
   keepCommandsAsTyped(document);
@@ -39,25 +44,32 @@ export function parseSettings(text: string): ParsedSettings {
   try {
     typed = document.toJS() ?? {};
   } catch (error) {
-    return refuse([{ offset: 0, message: messageOf(error) }]);
+    return file([{ offset: 0, message: messageOf(error) }]);
   }
-  const parsed = settingsSchema.safeParse(coerce(typed, shapeOf(settingsSchema)).value);
-  if (parsed.success) {
-    const lifted = parsed.data.protected_paths.findIndex((pattern) => pattern.startsWith("!"));
-    if (lifted < 0) return { ok: true, settings: parsed.data };
-    return refuse([
-      {
-        offset: offsetOf(document, ["protected_paths", lifted]),
-        message:
-          "protected_paths: a pattern cannot start with `!`. To lift a protection for one plan, use `/planloom allow`.",
-      },
-    ]);
-  }
-  return refuse(parsed.error.issues.flatMap((issue) => explain(issue, document)));
+  const { value } = coerce(typed, shapeOf(settingsSchema));
+  const issues = (settingsSchema.safeParse(value).error?.issues ?? []).filter(
+    ({ path }) => valueAt(value, path) !== undefined,
+  );
+  const errors = issues.flatMap((issue) => explain(issue, document));
+  return file([...errors, ...liftedPaths(value, document)], value);
 }
 
-export function describeErrors(errors: readonly SettingsError[]): string {
-  return errors.map(({ line, message }) => `line ${line}: ${message}`).join("\n");
+export function valueAt(value: unknown, [step, ...rest]: readonly PropertyKey[]): unknown {
+  if (step === undefined) return value;
+  const isThere = (isRecord(value) || Array.isArray(value)) && Object.hasOwn(value, step);
+  return isThere ? valueAt(Reflect.get(value, step), rest) : undefined;
+}
+
+function liftedPaths(values: unknown, document: Document): Placed[] {
+  return [valueAt(values, ["protected_paths"])].flat().flatMap((pattern, index) =>
+    typeof pattern === "string" && pattern.trim().startsWith("!")
+      ? {
+          offset: offsetOf(document, ["protected_paths", index]),
+          message:
+            "protected_paths: a pattern cannot start with `!`. To lift a protection for one plan, use `/planloom allow`.",
+        }
+      : [],
+  );
 }
 
 interface Placed {

@@ -3,6 +3,12 @@ import { roles } from "./roles/index.ts";
 
 export const SETTINGS_PATH = ".github/planloom.yml";
 
+/** The owner's repository whose settings are the defaults of all the others. */
+export const ORGANISATION_REPO = ".github";
+
+/** The limits that all repositories of an installation draw on together. */
+export const SHARED_CAPS = ["parallel_jobs", "usd_per_day", "minutes_per_day"] as const;
+
 function strings(
   description: string,
   one = z.string().trim().min(1, "must not be empty"),

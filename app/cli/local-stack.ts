@@ -4,15 +4,19 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Logger } from "probot";
+import { stringify } from "yaml";
 import { WORKFLOW_PATH } from "../../contracts/job.ts";
+import { parseSettings } from "../../contracts/settings-layers.ts";
+import { ORGANISATION_REPO, SETTINGS_PATH, SHARED_CAPS } from "../../contracts/settings.ts";
 import type { ShippedAction } from "../effects/context.ts";
 import { publishAction } from "../effects/publish-action.ts";
 import type { Plan } from "../flow/plan.ts";
+import type { Hub } from "../playground/hub.ts";
 import { nodeId } from "../playground/json/basics.ts";
 import type { GitHubApp, Repo } from "../playground/model.ts";
 import { startPlayground, type Playground } from "../playground/playground.ts";
 import type { Machine } from "../playground/runner/job.ts";
-import { seedFiles } from "../playground/world/repos.ts";
+import { createRepo, seedFiles } from "../playground/world/repos.ts";
 import { workflowFile } from "../views/workflow.ts";
 import { builtAction, readAppManifest } from "./installed.ts";
 import {
@@ -112,6 +116,7 @@ export async function startLocalStack({
     playground,
     identity,
     async onboard(repo, files) {
+      await grantCaps(hub, repo, files[SETTINGS_PATH] ?? "");
       const client = await app.github.repo(identity.installationId, repo.slug);
       const workflow = workflowFile(
         client.login,
@@ -138,4 +143,18 @@ export async function startLocalStack({
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     },
   };
+}
+
+/** A local run has one settings file, so its owner is made to allow the caps that the file raises. */
+async function grantCaps(hub: Hub, { owner }: Repo, text: string): Promise<void> {
+  const [alone, lowered] = [parseSettings(text), parseSettings(text, { text: "" })];
+  if (!alone.ok || !lowered.ok || lowered.warnings.length === 0) return;
+  const limits = Object.fromEntries(
+    SHARED_CAPS.map((cap) => [cap, alone.settings.limits[cap]] as const).filter(
+      ([cap, value]) => value > lowered.settings.limits[cap],
+    ),
+  );
+  const slug = `${owner.login}/${ORGANISATION_REPO}`;
+  const repo = await createRepo(hub, { slug, defaultBranch: "main" });
+  await seedFiles(repo, owner, { [SETTINGS_PATH]: stringify({ limits }) }, "Raise the caps");
 }

@@ -57,6 +57,7 @@ program
   .command("config")
   .description("check a settings file, and print the resolved settings")
   .argument("[file]", "by default .github/planloom.yml")
+  .option("--organisation <file>", "the organisation's defaults, to read under it")
   .option("--json", "print errors as JSON too")
   .action(async (file, options) =>
     exit(await (await import("./config.ts")).showConfig(file, options)),

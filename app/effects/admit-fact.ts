@@ -1,13 +1,13 @@
 import type { Logger } from "pino";
-import { parseSettings } from "../../contracts/settings-file.ts";
-import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import type { Fact, Origin } from "../flow/fact.ts";
 import type { Plan } from "../flow/plan.ts";
 import { authorsOf } from "../github/authors.ts";
-import type { RepoClient } from "../github/client.ts";
+import type { GitHub, RepoClient } from "../github/client.ts";
 import { isTransient } from "../github/errors.ts";
-import { isWriter, readTextFile } from "../github/repos.ts";
+import { isWriter } from "../github/repos.ts";
 import type { Services } from "./context.ts";
+import { readSettings } from "./read-settings.ts";
+
 /** Only writers steer. Returns as much of a fact as counts, which may be nothing. */
 export async function admitFact(
   { github }: Services,
@@ -27,7 +27,9 @@ export async function admitFact(
     if (fact.type === "labelled")
       return plan && !plan.end ? fact : await withAuthorship(client, fact);
     if (fact.type !== "command") return fact;
-    const takesBare = fact.commands.every(({ bare }) => !bare) || (await takesBareCommands(client));
+    const takesBare =
+      fact.commands.every(({ bare }) => !bare) ||
+      (await takesBareCommands(github, installation, client));
     const commands = fact.commands.filter(({ bare }) => takesBare || !bare);
     if (commands.length === 0) return undefined;
     const readsRequest =
@@ -54,7 +56,11 @@ async function withAuthorship<Start extends Origin>(
 }
 
 /** Read anew each time, since a command may come where there is no plan to hold the settings. */
-async function takesBareCommands(client: RepoClient): Promise<boolean> {
-  const parsed = parseSettings((await readTextFile(client, SETTINGS_PATH)) ?? "");
+async function takesBareCommands(
+  github: GitHub,
+  installation: number,
+  client: RepoClient,
+): Promise<boolean> {
+  const parsed = await readSettings(github, installation, client);
   return !parsed.ok || parsed.settings.bare_commands;
 }

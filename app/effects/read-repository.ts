@@ -1,9 +1,8 @@
-import { describeErrors, parseSettings } from "../../contracts/settings-file.ts";
-import { SETTINGS_PATH } from "../../contracts/settings.ts";
+import { describeErrors } from "../../contracts/settings-layers.ts";
 import { planBranch, repoOf } from "../flow/lookup.ts";
 import { ignoring } from "../github/errors.ts";
 import { missingPermissions } from "../github/permissions.ts";
-import { isWriter, readRepo, readTextFile } from "../github/repos.ts";
+import { isWriter, readRepo } from "../github/repos.ts";
 import { readRules } from "../github/rules.ts";
 import { workflowState } from "../github/runs.ts";
 import { usdPerPoint } from "../store/plans.ts";
@@ -11,6 +10,7 @@ import { stopReason } from "../views/stops.ts";
 import { workflowFile } from "../views/workflow.ts";
 import type { Handler } from "./context.ts";
 import { publishAction } from "./publish-action.ts";
+import { readSettings } from "./read-settings.ts";
 
 /** Finds, before any money is spent, whatever would keep a plan from running in a repository. */
 export const readRepository: Handler<"read-repo"> = async ({
@@ -25,12 +25,11 @@ export const readRepository: Handler<"read-repo"> = async ({
   const missing = missingPermissions(permissions);
   if (missing.length > 0) return { problem: { cause: "permissions", missing } };
 
-  const [repo, source, workflow] = await Promise.all([
+  const [repo, parsed, workflow] = await Promise.all([
     readRepo(client),
-    readTextFile(client, SETTINGS_PATH),
+    readSettings(github, plan.installation, client),
     workflowState(client),
   ]);
-  const parsed = parseSettings(source ?? "");
   if (!parsed.ok) return { problem: { cause: "settings", errors: describeErrors(parsed.errors) } };
   if (workflow === "disabled") return { problem: { cause: "workflow-disabled" } };
   if (workflow === "missing") {

@@ -159,6 +159,8 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
         noteDefaultMoved(turn, fact.repo);
       }
       return recheckProbes(turn);
+    case "organisation-settings-changed":
+      return readAgain(turn.plan);
     case "run-ended":
       return noteRunEnded(turn, fact);
     case "day-capped":

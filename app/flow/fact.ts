@@ -49,6 +49,7 @@ export type Fact =
   | { type: "relabelled"; by: string; at: Place; labels: string[] }
   /** Something was pushed to a default branch, or a workflow ended there. */
   | { type: "default-changed"; repo: string; pushed: boolean; settings: boolean }
+  | { type: "organisation-settings-changed" }
   /** The App can reach a repository. It is `invited` if a person chose that one by name. */
   | ({ type: "repo-seen"; invited: boolean } & Site)
   | { type: "run-ended"; job?: string; runId: number }

@@ -13,6 +13,7 @@ export const route = {
   /** Also the key of the record that looks after the repository itself. */
   upkeep: (repoId: number): string => `${repoId}#0`,
   repo: (repoId: number): string => `${repoId}`,
+  installation: (id: number): string => `installation:${id}`,
 };
 
 export function routesOf(plan: Plan): string[] {
@@ -26,6 +27,7 @@ export function routesOf(plan: Plan): string[] {
   return [
     ...dropped,
     route.issue(plan.request.repoId, plan.request.number),
+    route.installation(plan.installation),
     ...Object.values(plan.repos).map(({ id }) => route.repo(id)),
     ...itemsOf(plan).flatMap(({ job, repo }) =>
       job ? [route.job(idOf({ repo }), job.id), route.run(idOf({ repo }), job.runId ?? 0)] : [],

@@ -22,7 +22,7 @@ export async function readRepo(
   const topLevel = head ? [...(await readSnapshot(client, head, [])).entries.keys()] : [];
   return {
     id: Number(data.id),
-    visibility: data.visibility ?? (data.private ? "private" : "public"),
+    visibility: visibilityOf(data),
     lintsCommits: topLevel.some((name) => name.includes("commitlint")),
     nodeId: data.node_id,
     slug: data.full_name,
@@ -34,6 +34,14 @@ export async function readRepo(
     ),
     pullTemplate,
   };
+}
+
+export async function readVisibility({ octokit, at }: RepoClient): Promise<string> {
+  return visibilityOf((await octokit.rest.repos.get(at)).data);
+}
+
+function visibilityOf(repo: { visibility?: string; private: boolean }): string {
+  return repo.visibility ?? (repo.private ? "private" : "public");
 }
 
 export async function chooseMethod(
@@ -76,12 +84,13 @@ async function readPullTemplate({ octokit, at }: RepoClient): Promise<string | u
   return usual?.body?.replaceAll("\r\n", "\n").trim() || undefined;
 }
 
-/** From the default branch. */
+/** From the default branch, unless `ref` names another commit. */
 export async function readTextFile(
   { octokit, at }: RepoClient,
   path: string,
+  ref?: string,
 ): Promise<string | undefined> {
-  const response = await octokit.rest.repos.getContent({ ...at, path }).catch(ignoring(404));
+  const response = await octokit.rest.repos.getContent({ ...at, path, ref }).catch(ignoring(404));
   if (!response || !("content" in response.data)) return undefined;
   return new TextDecoder().decode(Buffer.from(response.data.content, "base64"));
 }

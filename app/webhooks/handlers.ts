@@ -1,6 +1,6 @@
 import type { Probot } from "probot";
 import { jobIdOf, WORKFLOW_PATH } from "../../contracts/job.ts";
-import { SETTINGS_PATH } from "../../contracts/settings.ts";
+import { ORGANISATION_REPO, SETTINGS_PATH } from "../../contracts/settings.ts";
 import { route } from "../flow/routes.ts";
 import type { Arrival } from "../store/inbox.ts";
 import { CHECK_PREFIX } from "../views/checks.ts";
@@ -87,13 +87,30 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
         fact: { type: "branch-deleted", repo: repository.full_name, branch, head },
       };
     }
-    const settings = commits.some(({ added = [], modified = [], removed = [] }) =>
-      [added, modified, removed].flat().includes(SETTINGS_PATH),
-    );
     return (
-      ref === `refs/heads/${repository.default_branch}` && onDefault(repository, true, settings)
+      ref === `refs/heads/${repository.default_branch}` &&
+      onDefault(repository, true, changesSettings(commits))
     );
   });
+
+  on(
+    ["push"],
+    ({ repository, ref, commits, installation }) =>
+      repository.name.toLowerCase() === ORGANISATION_REPO &&
+      ref === `refs/heads/${repository.default_branch}` &&
+      changesSettings(commits) && {
+        route: route.installation(Number(installation?.id)),
+        fact: { type: "organisation-settings-changed" },
+      },
+  );
+}
+
+function changesSettings(
+  commits: Partial<Record<"added" | "modified" | "removed", string[]>>[],
+): boolean {
+  return commits.some(({ added = [], modified = [], removed = [] }) =>
+    [added, modified, removed].flat().includes(SETTINGS_PATH),
+  );
 }
 
 function onDefault(
