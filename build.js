@@ -33,3 +33,5 @@ await Promise.all([
   }),
 ]);
 await copyFile("action/action.yml", "dist/action/action.yml");
+
+await copyFile("docs/reference/settings.schema.json", "dist/action/settings.schema.json");

@@ -21,7 +21,10 @@ export interface SettingsFile {
 
 export function readSettingsFile(text: string): SettingsFile {
   // The parser misses a lone CR, so an opening comment would swallow the whole file.
-  const source = text.replace(/\r\n?/g, "\n");
+  const source = text
+    .replace(/\r\n?/g, "\n")
+    // Text that was copied from a web page has these, and neither YAML nor a shell splits at one.
+    .replace(/[\u00A0\u202F]/g, " ");
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false });
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
@@ -36,7 +39,7 @@ export function readSettingsFile(text: string): SettingsFile {
   const syntax = [...document.errors, ...document.warnings];
   if (syntax.length > 0) {
     const errors = syntax.map(({ pos, message }) => ({ offset: pos[0], message }));
-    return file([...falseSpaces(source), ...errors]);
+    return file([...strayText(source), ...errors]);
   }
 
   keepCommandsAsTyped(document);
@@ -50,7 +53,7 @@ export function readSettingsFile(text: string): SettingsFile {
   const issues = (settingsSchema.safeParse(value).error?.issues ?? []).filter(
     ({ path }) => valueAt(value, path) !== undefined,
   );
-  const errors = issues.flatMap((issue) => explain(issue, document));
+  const errors = issues.flatMap((issue) => explain(issue, document, value));
   return file([...errors, ...liftedPaths(value, document)], value);
 }
 
@@ -77,11 +80,13 @@ interface Placed {
   message: string;
 }
 
-/** What looks like a space and is none. The parser reports only the confusion that follows. */
-function falseSpaces(source: string): Placed[] {
-  return [...source.matchAll(/^ *\t|^[ \w-]*:?\u00A0/gm)].map(({ index, 0: start }) => ({
+/** Of these, the parser reports only the confusion that follows. */
+function strayText(source: string): Placed[] {
+  return [...source.matchAll(/^ *\t|^```/gm)].map(({ index, 0: start }) => ({
     offset: index,
-    message: `Use plain spaces here, not a ${start.endsWith("\t") ? "tab" : "no-break space"}.`,
+    message: start.endsWith("\t")
+      ? "Use plain spaces here, not a tab."
+      : "Remove this line: the fence belongs to Markdown, not to the settings.",
   }));
 }
 
@@ -94,10 +99,15 @@ function keepCommandsAsTyped(document: Document): void {
   });
 }
 
-function explain(issue: z.core.$ZodIssue, document: Document): Placed[] {
+function explain(issue: z.core.$ZodIssue, document: Document, values: unknown): Placed[] {
   if (issue.code !== "unrecognized_keys") {
     const subject = fieldPath(issue.path) || "the file must hold `key: value` lines";
-    return [{ offset: offsetOf(document, issue.path), message: `${subject}: ${issue.message}` }];
+    const typed = valueAt(values, issue.path);
+    const problem =
+      issue.code === "invalid_value" && typeof typed === "string"
+        ? `${JSON.stringify(typed)} is not a choice. ${hintFor(typed, issue.values.map(String))}`
+        : issue.message;
+    return [{ offset: offsetOf(document, issue.path), message: `${subject}: ${problem}` }];
   }
   const section = issue.path.reduce(
     (shape, step) => shape.properties?.[String(step)] ?? {},
@@ -105,14 +115,17 @@ function explain(issue: z.core.$ZodIssue, document: Document): Placed[] {
   );
   const known = Object.keys(section.properties ?? {});
   return issue.keys.map((key) => {
-    const guess = nearest(key, known);
-    const hint = guess ? `Did you mean ${guess}?` : `Use one of: ${known.join(", ")}.`;
     const path = [...issue.path, key];
     return {
       offset: offsetOf(document, path),
-      message: `${fieldPath(path)} is not a setting. ${hint}`,
+      message: `${fieldPath(path)} is not a setting. ${hintFor(key, known)}`,
     };
   });
+}
+
+function hintFor(typed: string, known: readonly string[]): string {
+  const guess = nearest(typed.normalize("NFKC"), known);
+  return guess ? `Did you mean ${guess}?` : `Use one of: ${known.join(", ")}.`;
 }
 
 /** Where a key stands or, if it is absent, the nearest thing around it. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { asked } from "../contracts/role.ts";
 import { roles } from "../contracts/roles/index.ts";
 import { amendingPlanner } from "../contracts/roles/planner/amendment.ts";
+import { settingsJsonSchema } from "../contracts/settings-json-schema.ts";
 import { roleSettings, SETTINGS_PATH, settingsSchema } from "../contracts/settings.ts";
 import { mergeAlternatives, shapeOf } from "../contracts/shape.ts";
 import { baseTask } from "../contracts/task.ts";
@@ -11,7 +12,11 @@ const NOTICE =
 
 /** The pages of docs/reference, by file name. */
 export function referencePages() {
-  return { "settings.md": settingsPage(), "roles.md": rolesPage() };
+  return {
+    "settings.md": settingsPage(),
+    "settings.schema.json": `${JSON.stringify(settingsJsonSchema(), null, 2)}\n`,
+    "roles.md": rolesPage(),
+  };
 }
 
 function settingsPage() {
@@ -21,7 +26,7 @@ function settingsPage() {
   );
   return page(
     "# Settings",
-    `Planloom reads ${code(SETTINGS_PATH)} from the default branch. The file may be empty or missing, and one string stands for a list of one. An unknown key is an error. [\`planloom config\`](../command-line.md#config) checks the file.`,
+    `Planloom reads ${code(SETTINGS_PATH)} from the default branch, over [the organisation's defaults](../settings.md). The file may be empty or missing, and one string stands for a list of one. An unknown key is an error. [\`planloom config\`](../command-line.md#config) checks the file.`,
     table(
       ["Key", "Type", "Default", "Meaning"],
       settings.map(({ path, shape }) => [

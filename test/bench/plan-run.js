@@ -51,7 +51,7 @@ try {
   const account = hub.account("writer");
   repo.roles.set(account.login, "write");
   await seedFiles(repo, account, projectFiles(), "Start the shop");
-  await stack.onboard(repo, {});
+  await stack.onboard(repo, { [SETTINGS_PATH]: projectFiles()[SETTINGS_PATH] });
   const calls = timeCalls();
   await clientFor(hub, repo, { account }).open();
 
