@@ -18,14 +18,9 @@ import { startPlayground, type Playground } from "../playground/playground.ts";
 import type { Machine } from "../playground/runner/job.ts";
 import { createRepo, seedFiles } from "../playground/world/repos.ts";
 import { workflowFile } from "../views/workflow.ts";
+import { type Credentials, GITHUB_INTERVALS, type Intervals } from "./assemble-app.ts";
 import { builtAction, readAppManifest } from "./installed.ts";
-import {
-  type Credentials,
-  GITHUB_INTERVALS,
-  type Intervals,
-  type RunningApp,
-  startApp,
-} from "./start-app.ts";
+import { type RunningApp, startApp } from "./start-app.ts";
 
 /** The playground queues CI before it answers the request that starts it, so nothing need wait. */
 const NO_WAITING: Intervals = {
@@ -43,6 +38,8 @@ let keyPair: Promise<KeyPairKeyObjectResult> | undefined;
 export interface StackOptions {
   /** Where the stack makes the folder for its repositories, jobs and database. */
   parentFolder?: string;
+  /** A PostgreSQL URL to use in place of a file in that folder. */
+  database?: string;
   machine: Machine;
   log: Logger;
   intervals?: Partial<Intervals>;
@@ -66,6 +63,7 @@ export interface LocalStack {
 /** The real App, installed on a playground. */
 export async function startLocalStack({
   parentFolder = tmpdir(),
+  database,
   machine,
   log,
   intervals,
@@ -99,7 +97,7 @@ export async function startLocalStack({
     baseUrl: hub.url,
     host: "127.0.0.1",
     port: 0,
-    database: join(folder, "planloom.sqlite"),
+    database: database ?? join(folder, "planloom.sqlite"),
     action,
     intervals: { ...NO_WAITING, ...intervals },
     log,
