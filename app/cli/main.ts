@@ -30,6 +30,12 @@ program
   )
   .action(async (options) => exit(await (await import("./serve.ts")).serve(options)));
 
+program
+  .command("backup")
+  .description("copy the SQLite database, even while the App runs")
+  .argument("<file>", "a file that does not exist yet")
+  .action(async (file) => exit((await import("./backup.ts")).backUp(file)));
+
 local("try")
   .description("run a whole plan on a local repository, and add its branch there")
   .argument("[request]", "what to do; the first line is the title")
@@ -57,6 +63,7 @@ program
   .command("config")
   .description("check a settings file, and print the resolved settings")
   .argument("[file]", "by default .github/planloom.yml")
+  .option("--organisation <file>", "the organisation's defaults, to read under it")
   .option("--json", "print errors as JSON too")
   .action(async (file, options) =>
     exit(await (await import("./config.ts")).showConfig(file, options)),

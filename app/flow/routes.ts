@@ -13,6 +13,7 @@ export const route = {
   /** Also the key of the record that looks after the repository itself. */
   upkeep: (repoId: number): string => `${repoId}#0`,
   repo: (repoId: number): string => `${repoId}`,
+  installation: (id: number): string => `installation:${id}`,
 };
 
 export function routesOf(plan: Plan): string[] {
@@ -39,10 +40,14 @@ export function routesOf(plan: Plan): string[] {
   ];
 }
 
-function ownRoutes({ request: { repoId, number }, repos, upkeep }: Plan): string[] {
+function ownRoutes({ installation, request: { repoId, number }, repos, upkeep }: Plan): string[] {
   const own = route.issue(repoId, number);
   if (!upkeep)
-    return [own, ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo)];
+    return [
+      own,
+      route.installation(installation),
+      ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo),
+    ];
   const { onboarding } = upkeep;
   if (!onboarding) return [own];
   return [

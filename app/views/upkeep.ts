@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import { stringify } from "yaml";
+import { settingsJsonSchema } from "../../contracts/settings-json-schema.ts";
+import type { SettingsNote } from "../../contracts/settings-layers.ts";
 import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import { count } from "../../contracts/text.ts";
 import { repoOf } from "../flow/lookup.ts";

@@ -5,8 +5,8 @@ import { getOneMessage, sendMessage } from "execa";
 import { destination, pino } from "pino";
 import { stringify } from "yaml";
 import { meterApi } from "../../app/cli/api-meter.ts";
+import { GITHUB_INTERVALS } from "../../app/cli/assemble-app.ts";
 import { startLocalStack } from "../../app/cli/local-stack.ts";
-import { GITHUB_INTERVALS } from "../../app/cli/start-app.ts";
 import { itemsOf } from "../../app/flow/lookup.ts";
 import { createRepo, seedFiles } from "../../app/playground/world/repos.ts";
 import { planState } from "../../app/views/states.ts";
@@ -51,7 +51,7 @@ try {
   const account = hub.account("writer");
   repo.roles.set(account.login, "write");
   await seedFiles(repo, account, projectFiles(), "Start the shop");
-  await stack.onboard(repo, {});
+  await stack.onboard(repo, { [SETTINGS_PATH]: projectFiles()[SETTINGS_PATH] });
   const calls = timeCalls();
   await clientFor(hub, repo, { account }).open();
 

@@ -3,6 +3,7 @@ import { putCheck } from "../../github/checks.ts";
 import { changesFile } from "../../github/diffs.ts";
 import { settingsCheck } from "../../views/upkeep.ts";
 import type { Handler } from "../context.ts";
+import { readSettings } from "../read-settings.ts";
 
 /** GitHub takes no more in one request. */
 const MOST_ANNOTATIONS = 50;

@@ -2,6 +2,7 @@ import { blobId } from "../../../contracts/change.ts";
 import { WORKFLOW_PATH } from "../../../contracts/job.ts";
 import { SETTINGS_PATH } from "../../../contracts/settings.ts";
 import { branchRef } from "../../flow/lookup.ts";
+import { proposeToolchain, TOOLCHAIN_FILES } from "../../flow/upkeep/toolchain.ts";
 import type { RepoClient } from "../../github/client.ts";
 import { createCommit, newFiles } from "../../github/commits.ts";
 import { defineLabel } from "../../github/issues.ts";
