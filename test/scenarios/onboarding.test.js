@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
+import { install } from "../../app/playground/world/installations.ts";
+import { parseSettings } from "../../contracts/settings-layers.ts";
 import { scenario } from "../support/scenario.js";
 
+const WORKFLOW = ".github/workflows/planloom.yml";
 const SETTINGS = ".github/planloom.yml";
 
 const pullFrom = (s, prefix) =>
@@ -77,4 +80,40 @@ test("a PR that changes the settings gets a check with a note on each wrong line
     conclusion: "success",
     annotations: [{ start_line: 2, annotation_level: "warning" }],
   });
+});
+
+test("a chosen repository gets its PR at once, and each new build of the Action one that moves the pin", async () => {
+  const scripts = { test: "node --test", lint: "eslint ." };
+  const s = await scenario({
+    onboard: false,
+    files: { "package.json": JSON.stringify({ scripts }), "package-lock.json": "{}" },
+  });
+  await s.writer.push("main", { [SETTINGS]: null });
+  await s.settled();
+  expect(s.repo.issues).toEqual([]);
+
+  install(s.playground.hub, s.stack.identity, "acme", [s.repo]);
+  await s.until(() => s.repo.issues.length > 0);
+  await s.settled();
+  const { settings } = parseSettings(await s.file("planloom/setup", SETTINGS));
+  expect([settings.setup, settings.gate]).toEqual([["npm ci"], ["npm run lint", "npm test"]]);
+  const workflow = `${await s.file("planloom/setup", WORKFLOW)}\n# Ours.\n`;
+  expect(workflow).toContain("actions/setup-node@");
+  await s.writer.push("planloom/setup", { [WORKFLOW]: workflow, ...s.settingsFile() });
+  await s.writer.merge(1);
+  await s.settled();
+  expect(s.messages(1)).toEqual([expect.stringContaining("Planloom is ready")]);
+
+  const pinned = s.repo.git.resolve("planloom/action");
+  for (const build of ["second", "third", "third"]) {
+    await s.stack.restartApp(
+      () => void (s.action.files = async () => ({ "action.yml": Buffer.from(build) })),
+    );
+    await s.settled();
+  }
+  const upgrades = pullFrom(s, "planloom/upgrade");
+  expect(upgrades.map(({ state }) => state)).toEqual(["closed", "open"]);
+  expect(`${await s.file(upgrades[1].pull.head.ref, WORKFLOW)}\n`).toBe(
+    workflow.replace(pinned, s.repo.git.resolve("planloom/action")),
+  );
 });

@@ -39,6 +39,7 @@ export async function scenario({
   const errors = [];
   const plans = new Map();
   const agent = await startAgent(scripts);
+  const action = bundled ? undefined : { ...unbundledAction };
   const stack = await startLocalStack({
     // An agent's sandbox may hide `/dev`.
     parentFolder: bundled || sandbox ? undefined : QUICK_FOLDER,
@@ -53,7 +54,7 @@ export async function scenario({
     onPlan: (plan) => plans.set(`${plan.request.repo}#${plan.request.number}`, plan),
     intervals: { statusMs: 60, ...intervals },
     reviewer,
-    action: bundled ? undefined : unbundledAction,
+    action,
   });
   const { playground } = stack;
   const { hub } = playground;
@@ -138,6 +139,7 @@ export async function scenario({
   return {
     ...shop,
     stack,
+    action,
     playground,
     addRepo,
     until,

@@ -13,9 +13,34 @@ test.each([
 ])("a workflow answered %i %s is %s", async (status, state, expected) => {
   const { api, client } = await mockGitHub();
   api.get(REPO + WORKFLOW).reply(status, { state });
+  api
+    .get(/contents/)
+    .optionally()
+    .reply(404);
 
   expect(await workflowState(client)).toBe(expected);
 });
+
+test.each([
+  [200, "active"],
+  [404, "disabled"],
+])(
+  "a file that GitHub has yet to list, and then answers %i for, is %s",
+  async (status, expected) => {
+    const { api, client } = await mockGitHub();
+    api
+      .get(REPO + WORKFLOW)
+      .reply(404)
+      .get(REPO + WORKFLOW)
+      .reply(status, { state: "active" });
+    api
+      .get(/contents/)
+      .times(status === 200 ? 1 : 2)
+      .reply(200, { content: "" });
+
+    expect(await workflowState(client, [0])).toBe(expected);
+  },
+);
 
 test("after an unclear dispatch, the job's run is the first that the App started", async () => {
   const { pages, client } = await mockGitHub();
