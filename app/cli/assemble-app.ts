@@ -98,9 +98,10 @@ export async function assembleApp(
     options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
 
   const activity = new Activity(log);
+  const inbox = new Inbox(db, (key) => decider.wake(key));
   const every = periodic(db, peers, activity);
   const parts = {
-    services: { db, github, reviewer, action, syncRepos: (): Promise<void> => repos.sync() },
+    services: { db, github, reviewer, action, inbox, syncRepos: (): Promise<void> => repos.sync() },
     peers,
     activity,
     log,
@@ -115,7 +116,6 @@ export async function assembleApp(
       options.onPlan?.(plan);
     },
   });
-  const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
   const repos: RepoWatch = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
   listenToRepositories(probot, repos);

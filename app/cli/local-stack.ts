@@ -4,17 +4,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Logger } from "probot";
+import { stringify } from "yaml";
 import { WORKFLOW_PATH } from "../../contracts/job.ts";
+import { parseSettings } from "../../contracts/settings-layers.ts";
+import { ORGANISATION_REPO, SETTINGS_PATH, SHARED_CAPS } from "../../contracts/settings.ts";
 import type { ShippedAction } from "../effects/context.ts";
 import { publishAction } from "../effects/publish-action.ts";
 import type { Plan } from "../flow/plan.ts";
+import type { Hub } from "../playground/hub.ts";
 import { nodeId } from "../playground/json/basics.ts";
 import type { GitHubApp, Repo } from "../playground/model.ts";
 import { startPlayground, type Playground } from "../playground/playground.ts";
 import { found } from "../playground/refusal.ts";
 import type { Machine } from "../playground/runner/job.ts";
 import { installationFor } from "../playground/world/installations.ts";
-import { seedFiles } from "../playground/world/repos.ts";
+import { createRepo, seedFiles } from "../playground/world/repos.ts";
 import { workflowFile } from "../views/workflow.ts";
 import { type Credentials, GITHUB_INTERVALS, type Intervals } from "./assemble-app.ts";
 import { builtAction, readAppManifest } from "./installed.ts";
@@ -117,6 +121,7 @@ export async function startLocalStack({
     identity,
     dashboardUrl: () => app.url,
     async onboard(repo, files) {
+      await grantCaps(hub, repo, files[SETTINGS_PATH] ?? "");
       const { id } = found(installationFor(hub, identity, repo));
       const client = await app.github.repo(id, repo.slug);
       const workflow = workflowFile(
@@ -144,4 +149,18 @@ export async function startLocalStack({
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     },
   };
+}
+
+/** A local run has one settings file, so its owner is made to allow the caps that the file raises. */
+async function grantCaps(hub: Hub, { owner }: Repo, text: string): Promise<void> {
+  const [alone, lowered] = [parseSettings(text), parseSettings(text, { text: "" })];
+  if (!alone.ok || !lowered.ok || lowered.warnings.length === 0) return;
+  const limits = Object.fromEntries(
+    SHARED_CAPS.map((cap) => [cap, alone.settings.limits[cap]] as const).filter(
+      ([cap, value]) => value > lowered.settings.limits[cap],
+    ),
+  );
+  const slug = `${owner.login}/${ORGANISATION_REPO}`;
+  const repo = await createRepo(hub, { slug, defaultBranch: "main" });
+  await seedFiles(repo, owner, { [SETTINGS_PATH]: stringify({ limits }) }, "Raise the caps");
 }

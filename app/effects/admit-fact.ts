@@ -1,15 +1,14 @@
 import type { Logger } from "pino";
-import { parseSettings } from "../../contracts/settings-file.ts";
-import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import type { Fact, Origin } from "../flow/fact.ts";
 import type { Plan } from "../flow/plan.ts";
 import { nameIn } from "../flow/reach/sites.ts";
 import { authorsOf } from "../github/authors.ts";
-import type { RepoClient } from "../github/client.ts";
+import type { GitHub, RepoClient } from "../github/client.ts";
 import { isTransient } from "../github/errors.ts";
-import { isWriter, readTextFile } from "../github/repos.ts";
+import { isWriter } from "../github/repos.ts";
 import type { Services } from "./context.ts";
 import { OutOfReach, whereaboutsOf, withinReach } from "./reach.ts";
+import { readSettings } from "./read-settings.ts";
 
 /** Puts a fact in its plan's terms, and returns as much of it as counts, which may be nothing. */
 export async function admitFact(
@@ -19,6 +18,7 @@ export async function admitFact(
   arrived: Fact,
   ignore: (why: string) => undefined,
 ): Promise<Fact | undefined> {
+  const { github } = services;
   const open = plan?.end ? undefined : plan;
   const fact = open ? underPlansName(open, arrived) : arrived;
   if (plan && (fact.type === "repos-changed" || fact.type === "effect-shelved")) {
@@ -33,11 +33,18 @@ export async function admitFact(
   try {
     if (open)
       return await withinReach(services, open, repo, (client) =>
-        ifByWriter(client, open, fact, ignore),
+        ifByWriter(github, open.installation, client, open, fact, ignore),
       );
     const installation = "installation" in fact ? fact.installation : plan?.installation;
     if (installation === undefined) return undefined;
-    return await ifByWriter(await services.github.repo(installation, repo), open, fact, ignore);
+    return await ifByWriter(
+      github,
+      installation,
+      await github.repo(installation, repo),
+      open,
+      fact,
+      ignore,
+    );
   } catch (error) {
     if (error instanceof OutOfReach) return { type: "fact-shelved", fact };
     if (isTransient(error)) throw error;
@@ -60,6 +67,8 @@ function underPlansName(plan: Plan, fact: Fact & { repoId?: number }): Fact {
 
 /** Only writers steer. */
 async function ifByWriter(
+  github: GitHub,
+  installation: number,
   client: RepoClient,
   open: Plan | undefined,
   fact: Extract<Fact, { by: string }>,
@@ -68,7 +77,9 @@ async function ifByWriter(
   if (!(await isWriter(client, fact.by))) return ignore("they have no write access");
   if (fact.type === "labelled") return open ? fact : withAuthorship(client, fact);
   if (fact.type !== "command") return fact;
-  const takesBare = fact.commands.every(({ bare }) => !bare) || (await takesBareCommands(client));
+  const takesBare =
+    fact.commands.every(({ bare }) => !bare) ||
+    (await takesBareCommands(github, installation, client));
   const commands = fact.commands.filter(({ bare }) => takesBare || !bare);
   if (commands.length === 0) return ignore("commands need /planloom before them here");
   const readsRequest =
@@ -88,7 +99,11 @@ async function withAuthorship<Start extends Origin>(
 }
 
 /** Read anew each time, since a command may come where there is no plan to hold the settings. */
-async function takesBareCommands(client: RepoClient): Promise<boolean> {
-  const parsed = parseSettings((await readTextFile(client, SETTINGS_PATH)) ?? "");
+async function takesBareCommands(
+  github: GitHub,
+  installation: number,
+  client: RepoClient,
+): Promise<boolean> {
+  const parsed = await readSettings(github, installation, client);
   return !parsed.ok || parsed.settings.bare_commands;
 }

@@ -20,7 +20,7 @@ export async function readOpenWork({ db, client, plan, slug }: Context): Promise
     loadPlansOn(db, route.repo(plan.request.repoId)),
     newestOpenPulls(client),
   ]);
-  const plans = all.filter(({ guest }) => !guest);
+  const plans = all.filter(({ guest, upkeep }) => !guest && !upkeep);
   const here = (one: Plan): string => nameIn(one, repoIdsOf(plan)[slug]) ?? "";
   const planned = plans.flatMap((one) =>
     worksOf(one).flatMap((work) => (work.repo === here(one) ? numbersOf(work) : [])),

@@ -16,6 +16,7 @@ export const route = {
   /** For changes to a repository's name, its installation, or whether it can be reached. */
   reach: (repoId: number): string => `${repoId}~`,
   repo: (repoId: number): string => `${repoId}`,
+  installation: (id: number): string => `installation:${id}`,
 };
 
 export function routesOf(plan: Plan): string[] {
@@ -30,8 +31,7 @@ export function routesOf(plan: Plan): string[] {
   return [
     ...dropped,
     ...reach,
-    route.issue(plan.request.repoId, plan.request.number),
-    ...Object.values(plan.repos).map(({ id }) => route.repo(id)),
+    ...ownRoutes(plan),
     ...itemsOf(plan).flatMap(({ job, repo }) =>
       job ? [route.job(idOf({ repo }), job.id), route.run(idOf({ repo }), job.runId ?? 0)] : [],
     ),
@@ -42,5 +42,22 @@ export function routesOf(plan: Plan): string[] {
       ...numbersOf(work).map((number) => route.issue(idOf(work), number)),
       ...(work.revision && !work.end ? [route.commit(idOf(work), work.revision.head)] : []),
     ]),
+  ];
+}
+
+function ownRoutes({ installation, request: { repoId, number }, repos, upkeep }: Plan): string[] {
+  const own = route.issue(repoId, number);
+  if (!upkeep)
+    return [
+      own,
+      route.installation(installation),
+      ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo),
+    ];
+  const { onboarding } = upkeep;
+  if (!onboarding) return [own];
+  return [
+    own,
+    route.repo(repoId),
+    ...(onboarding.merged ? [route.issue(repoId, onboarding.pull)] : []),
   ];
 }

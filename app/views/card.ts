@@ -25,7 +25,7 @@ export type Listing = "needs-you" | "under-way" | "merged" | "cancelled" | "unli
 
 export function cardOf(plan: Plan): Card {
   const { request, startedBy, spent } = plan;
-  if (plan.end === "unstarted" || request.number === 0) return { title: request.title };
+  if (plan.end === "unstarted" || plan.upkeep) return { title: request.title };
   const children = liveChildren(plan);
   const limits = plan.repos[request.repo]?.settings.limits;
   return {
