@@ -16,7 +16,6 @@ default_permissions:
 
 default_events:
   - check_run
-  - installation_target
   - issue_comment
   - issues
   - pull_request

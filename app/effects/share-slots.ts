@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { amounts, dayOf } from "../flow/jobs/budget.ts";
 import { admit, claimsOf, spentForDay } from "../flow/jobs/slots.ts";
 import type { Plan } from "../flow/plan.ts";
+import { withoutClaims } from "../flow/reach/sites.ts";
 import { claimsIn, replaceClaims, updateClaim } from "../store/claims.ts";
 import { addUse, useOn } from "../store/daily-use.ts";
 import { addFact } from "../store/facts.ts";
@@ -16,6 +17,14 @@ export async function shareSlots(
   after: Plan,
 ): Promise<string[]> {
   const { installation } = after;
+  if (before && before.installation !== installation) {
+    // It gives up all that it held in its old installation, and claims anew in this one.
+    const emptied = withoutClaims(before);
+    return [
+      ...(await shareSlots(db, peers, key, before, emptied)),
+      ...(await shareSlots(db, peers, key, { ...emptied, installation }, after)),
+    ];
+  }
   const day = dayOf(Date.now());
   const used = amounts((resource) => after.spent[resource] - (before?.spent[resource] ?? 0));
   const hasUsed = used.usd > 0 || used.minutes > 0;

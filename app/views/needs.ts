@@ -1,8 +1,10 @@
 import type { Place } from "../flow/fact.ts";
 import { isWork, itemsOf, numbersOf, worksOf } from "../flow/lookup.ts";
 import type { Item, Plan } from "../flow/plan.ts";
+import { currentName, dormancyOf } from "../flow/reach/sites.ts";
 import { hasLateChecks } from "../flow/review/checks.ts";
 import type { Work } from "../flow/work-state.ts";
+import { lossReason, lossRemedy } from "./dormancy.ts";
 import { nameOf } from "./links.ts";
 import { inline } from "./markdown.ts";
 import { approvalsView } from "./messages.ts";
@@ -27,7 +29,13 @@ export function needsOf(plan: Plan): Need[] {
     next: "read each change, then comment `/approve`.",
     at: { repo, number },
   };
+  const losses = dormancyOf(plan).map((lost) => ({
+    why: `The plan is dormant, because ${lossReason(currentName(plan, lost.repo), lost.loss)}.`,
+    next: `${lossRemedy(lost.loss)}.`,
+    at: { repo, number },
+  }));
   return [
+    ...losses,
     ...itemsOf(plan).flatMap((item) => stopNeed(plan, item) ?? []),
     ...(plan.clearance ? [clearance] : []),
     ...worksOf(plan).flatMap((work) => pullNeed(plan, work) ?? []),

@@ -14,9 +14,7 @@ type Mention = { repository?: Repository; installation?: { id: number } } & Part
 
 /** Keeps the App's list of repositories current. */
 export function listenToRepositories(probot: Probot, watch: Watch): void {
-  probot.on(["installation", "installation_repositories", "installation_target"], () =>
-    watch.syncSoon(),
-  );
+  probot.on(["installation", "installation_repositories"], () => watch.syncSoon());
   probot.on("repository", async ({ payload: { action, repository } }) => {
     if (action === "deleted") await watch.deleted(Number(repository.id));
     watch.syncSoon();

@@ -91,8 +91,8 @@ test("a plan follows an unannounced rename, and the repository that takes the na
 test("a plan over two repositories waits for one that it loses, and links by the names of today", async () => {
   const s = await underWay(twoRepositories);
   renameOwner(s.hub, s.repo.owner, "bolt");
-  await s.until(() => s.plans.get("acme/shop#1").sites?.["acme/api"].slug === "bolt/api");
   await renameRepo(s.hub, s.repo, "store");
+  await s.until(() => s.plans.get("acme/shop#1").sites?.["acme/api"].slug === "bolt/api");
   removeRepos(s.hub, s.installation, s.other.repo);
   await s.until(() => s.losses().length > 0);
   s.finishJob();

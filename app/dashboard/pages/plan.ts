@@ -98,7 +98,7 @@ function workRow(visit: Visit, plan: Plan, work: Work): Html {
   const link = (name: string, number: number | undefined): Html | false =>
     number !== undefined &&
     html`<a href="${onGitHub(visit, { repo, number })}"
-      >${name} ${reference(repo, number, plan.request.repo)}</a
+      >${name} ${reference(plan, repo, number, plan.request.repo)}</a
     >`;
   const title = work.kind === "child" || work.guest ? work.title : `Plan PR in ${repo}`;
   return html`<li class="work" id="work-${work.id}" tabindex="-1">

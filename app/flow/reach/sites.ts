@@ -69,3 +69,11 @@ export function claimsWithinReach<Claim extends { repo: string; reserved?: unkno
     .filter(({ repo, reserved }) => !lossOf(plan, repo) && (reserved !== undefined || !dormant))
     .map((claim) => ({ ...claim, repo: currentName(plan, claim.repo) }));
 }
+
+/** The plan as it would be with all of its repositories out of reach. */
+export function withoutClaims(plan: Plan): Plan {
+  const sites = Object.entries(repoIdsOf(plan)).map(
+    ([slug, id]) => [slug, { id, slug, loss: "removed" }] as const,
+  );
+  return { ...plan, sites: Object.fromEntries(sites) };
+}

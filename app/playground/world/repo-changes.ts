@@ -1,7 +1,7 @@
 import type { Hub } from "../hub.ts";
 import { userJson, type Json } from "../json/basics.ts";
 import type { Account, Repo } from "../model.ts";
-import { installationFor, installationOn, tellOfSelection } from "./installations.ts";
+import { installationFor, tellOfSelection } from "./installations.ts";
 
 export function renameRepo(hub: Hub, repo: Repo, name: string): Promise<void> {
   const changes = { repository: { name: { from: repo.name } } };
@@ -20,17 +20,11 @@ export function transferRepo(hub: Hub, repo: Repo, owner: string): Promise<void>
   return tell(hub, repo, { action: "transferred", changes });
 }
 
+/** Tells nobody: only Apps that subscribe to events about their owners would hear of it. */
 export function renameOwner(hub: Hub, owner: Account, login: string): void {
-  const changes = { login: { from: owner.login } };
   hub.renameAccount(owner, login);
   for (const repo of [...hub.repos.values()].filter((one) => one.owner === owner))
     relocate(hub, repo, owner, repo.name);
-  const account = userJson(hub, owner);
-  for (const app of hub.apps.filter(({ events }) => events.includes("installation_target"))) {
-    const installation = installationOn(hub, app, owner);
-    const payload = { action: "renamed", target_type: owner.type, account, changes };
-    if (installation) hub.notify(installation, "installation_target", payload);
-  }
 }
 
 export function archiveRepo(hub: Hub, repo: Repo): Promise<void> {
