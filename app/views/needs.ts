@@ -29,12 +29,13 @@ export function needsOf(plan: Plan): Need[] {
     next: "read each change, then comment `/approve`.",
     at,
   };
+  const losses = dormancyOf(plan).map((lost) => ({
+    why: `The plan is dormant, because ${lossReason(currentName(plan, lost.repo), lost.loss)}.`,
+    next: `${lossRemedy(lost.loss)}.`,
+    at,
+  }));
   return [
-    ...dormancyOf(plan).map(({ repo: lost, loss }) => ({
-      why: `Waiting, because ${lossReason(currentName(plan, lost), loss)}.`,
-      next: `${lossRemedy(loss)}.`,
-      at,
-    })),
+    ...losses,
     ...itemsOf(plan).flatMap((item) => stopNeed(plan, item) ?? []),
     ...(plan.clearance ? [clearance] : []),
     ...worksOf(plan).flatMap((work) => pullNeed(plan, work) ?? []),
