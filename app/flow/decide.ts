@@ -129,7 +129,8 @@ export function decide(
 
 function start(fact: Fact): Plan | undefined {
   if (fact.type === "labelled") return newPlan(fact);
-  if ("repoId" in fact) return upkeepPlan(fact);
+  if (fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed")
+    return upkeepPlan(fact);
   return fact.type === "command" ? planStartedBy(fact) : undefined;
 }
 
