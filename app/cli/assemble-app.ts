@@ -97,8 +97,9 @@ export async function assembleApp(
 
   const activity = new Activity(log);
   const every = periodic(db, peers, activity);
+  const inbox = new Inbox(db, (key) => decider.wake(key));
   const parts = {
-    services: { db, github, reviewer, action },
+    services: { db, github, reviewer, action, inbox },
     peers,
     activity,
     log,
@@ -113,7 +114,6 @@ export async function assembleApp(
       options.onPlan?.(plan);
     },
   });
-  const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
   const pages = new Hono();
 

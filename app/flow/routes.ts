@@ -26,9 +26,8 @@ export function routesOf(plan: Plan): string[] {
     item.repo === plan.request.repo ? plan.request.repoId : repoOf(plan, item).id;
   return [
     ...dropped,
-    route.issue(plan.request.repoId, plan.request.number),
-    route.installation(plan.installation),
-    ...Object.values(plan.repos).map(({ id }) => route.repo(id)),
+    ...ownRoutes(plan),
+    ...(plan.upkeep ? [] : [route.installation(plan.installation)]),
     ...itemsOf(plan).flatMap(({ job, repo }) =>
       job ? [route.job(idOf({ repo }), job.id), route.run(idOf({ repo }), job.runId ?? 0)] : [],
     ),
@@ -39,5 +38,18 @@ export function routesOf(plan: Plan): string[] {
       ...numbersOf(work).map((number) => route.issue(idOf(work), number)),
       ...(work.revision && !work.end ? [route.commit(idOf(work), work.revision.head)] : []),
     ]),
+  ];
+}
+
+function ownRoutes({ request: { repoId, number }, repos, upkeep }: Plan): string[] {
+  const own = route.issue(repoId, number);
+  if (!upkeep)
+    return [own, ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo)];
+  const { onboarding } = upkeep;
+  if (!onboarding) return [own];
+  return [
+    own,
+    route.repo(repoId),
+    ...(onboarding.merged ? [route.issue(repoId, onboarding.pull)] : []),
   ];
 }
