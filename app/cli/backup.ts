@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../contracts/text.ts";
 import { copySqlite } from "../store/sqlite.ts";
-import { readEnvironment } from "./serve.ts";
+import { readEnvironment } from "./environment.ts";
 import { UsageError } from "./usage.ts";
 
 export function backUp(file: string): boolean {

@@ -69,6 +69,13 @@ program
     exit(await (await import("./config.ts")).showConfig(file, options)),
   );
 
+program
+  .command("doctor")
+  .description("check the App and its repositories, and say how to fix each fault")
+  .argument("[owner/repo]", "check this one alone, and run its set-up and gate in a job")
+  .option("--json", "print only JSON on standard output")
+  .action(async (slug, options) => exit(await (await import("./doctor.ts")).doctor(slug, options)));
+
 function exit(succeeded: boolean): void {
   process.exitCode = succeeded ? 0 : 1;
 }

@@ -1,56 +1,17 @@
-import { createPrivateKey } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { parseEnv } from "node:util";
 import { pino } from "pino";
-import * as z from "zod";
 import { messageOf } from "../../contracts/text.ts";
-import { POSTGRES_URL, StoreRefused } from "../store/open.ts";
+import { StoreRefused } from "../store/open.ts";
 import { GITHUB_INTERVALS } from "./assemble-app.ts";
-import { builtAction } from "./installed.ts";
-import { ENV_FILE, register } from "./register.ts";
+import { actionIn, privateKeyIn, readEnvironment } from "./environment.ts";
+import { register } from "./register.ts";
 import { interrupted } from "./signals.ts";
 import { startApp } from "./start-app.ts";
 import { UsageError } from "./usage.ts";
 
 /** Within the 30 seconds that Kubernetes and the compose file allow. */
 const SHUTDOWN_MS = 25_000;
-
-const id = z.coerce.number().int().positive().optional();
-const pem = z
-  .string()
-  .transform((key) => key.replaceAll("\\n", "\n"))
-  .refine(isPrivateKey, "must be the whole contents of a .pem file")
-  .optional();
-
-const environment = z.object({
-  APP_ID: id,
-  PRIVATE_KEY: pem,
-  PRIVATE_KEY_PATH: z
-    .string()
-    .refine(existsSync, { message: "names no file", abort: true })
-    .refine((path) => isPrivateKey(readFileSync(path)), "must name a .pem file")
-    .optional(),
-  WEBHOOK_SECRET: z.string().optional(),
-  REVIEWER_APP_ID: id,
-  REVIEWER_PRIVATE_KEY: pem,
-  PLANLOOM_ACTION: z
-    .string()
-    .regex(/^[\w.-]+\/[\w./-]+@[\w./-]+$/, "must look like owner/repo/action@ref")
-    .optional(),
-  PLANLOOM_DATABASE: z.string().default("planloom.sqlite"),
-  DATABASE_URL: z.string().regex(POSTGRES_URL, "must start with postgres://").optional(),
-  RETENTION_DAYS: z.coerce.number().int().min(0).default(90),
-  METRICS_TOKEN: z
-    .string()
-    .regex(/^[\w.~+/-]{16,}=*$/, "must be 16 or more letters and digits")
-    .optional(),
-  GITHUB_API_URL: z.url().default("https://api.github.com"),
-  HOST: z.string().default("127.0.0.1"),
-  PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
-  LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
-});
 
 export async function serve(options: { org?: string; webhookUrl?: string }): Promise<boolean> {
   let env = readEnvironment();
@@ -66,7 +27,7 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     REVIEWER_PRIVATE_KEY: reviewerKey,
   } = env;
   const privateKey =
-    env.PRIVATE_KEY ?? (env.PRIVATE_KEY_PATH && readFileSync(env.PRIVATE_KEY_PATH, "utf8"));
+    privateKeyIn(env);
   // Probot would fall back on a well-known secret, with which anyone could forge a webhook.
   if (!appId || !privateKey || !secret)
     throw new UsageError(
@@ -89,7 +50,7 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     database: env.DATABASE_URL ?? env.PLANLOOM_DATABASE,
     retentionDays: env.RETENTION_DAYS,
     metricsToken: env.METRICS_TOKEN,
-    action: env.PLANLOOM_ACTION ? { uses: env.PLANLOOM_ACTION } : builtAction,
+    action: actionIn(env),
     intervals: GITHUB_INTERVALS,
     log,
   }).catch((error: unknown) => {
@@ -110,14 +71,6 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
   return true;
 }
 
-function isPrivateKey(key: string | Buffer): boolean {
-  try {
-    return createPrivateKey(key).asymmetricKeyType === "rsa";
-  } catch {
-    return false;
-  }
-}
-
 /** Asked first, so that a second copy of the App never takes up the first one's stored work. */
 async function requireFreePort(host: string, port: number): Promise<void> {
   const probe = createServer().listen(port, host);
@@ -127,14 +80,3 @@ async function requireFreePort(host: string, port: number): Promise<void> {
   await once(probe.close(), "close");
 }
 
-export function readEnvironment(): z.infer<typeof environment> {
-  // Kept out of `process.env`, where its old values would hide those that registering adds.
-  const saved = existsSync(ENV_FILE)
-    ? parseEnv(new TextDecoder().decode(readFileSync(ENV_FILE)))
-    : {};
-  const variables = [...Object.entries(saved), ...Object.entries(process.env)];
-  const parsed = environment.safeParse(Object.fromEntries(variables.filter(([, value]) => value)));
-  if (!parsed.success)
-    throw new UsageError(`the environment has errors:\n${z.prettifyError(parsed.error)}`);
-  return parsed.data;
-}

@@ -76,7 +76,7 @@ function usageOf({ unstarted, minutes }: EndedRun, artifact?: Artifact): Usage {
   return { usd: artifact && totalUsd(artifact.runs), minutes };
 }
 
-function failureOf({ conclusion }: EndedRun): Failure {
+export function failureOf({ conclusion }: EndedRun): Failure {
   if (conclusion === "success")
     return { cause: "bad-artifact", detail: "It is missing: the run uploaded none." };
   if (conclusion === "skipped")
@@ -87,7 +87,7 @@ function failureOf({ conclusion }: EndedRun): Failure {
   };
 }
 
-async function readArtifact({ client }: Context, run: EndedRun): Promise<Artifact | undefined> {
+export async function readArtifact({ client }: Pick<Context, "client">, run: EndedRun): Promise<Artifact | undefined> {
   if (run.repeated)
     throw new BadArtifact("The run was run again by hand, and only a first attempt counts.");
   const json = await downloadArtifact(client, run.id);

@@ -6,7 +6,7 @@ import { readSnapshot } from "../github/trees.ts";
 import type { ActionSource } from "../views/workflow.ts";
 import type { ShippedAction } from "./context.ts";
 
-const ACTION_REF = "refs/heads/planloom/action";
+export const ACTION_REF = "refs/heads/planloom/action";
 
 /**
  * Makes this build of the Action available to a repository's workflow. Each build is a commit on
@@ -20,14 +20,7 @@ export async function publishAction(
   if ("uses" in action) return action;
   const contents = await action.files();
   const head = await readRef(client, ACTION_REF);
-  if (head) {
-    const { entries } = await readSnapshot(client, head, []);
-    const names = Object.entries(contents);
-    const same =
-      entries.size === names.length &&
-      names.every(([name, bytes]) => entries.get(name)?.sha === blobId(bytes));
-    if (same) return { commit: head };
-  }
+  if (head && (await holdsBuild(client, head, contents))) return { commit: head };
   const message = "Publish the Planloom Action";
   const commit = await createCommit(client, {
     message,
@@ -36,4 +29,13 @@ export async function publishAction(
   });
   const moved = await moveRefs(client, repositoryId, { ref: ACTION_REF, from: head, to: commit });
   return moved ? { commit } : publishAction(client, repositoryId, action);
+}
+
+export async function holdsBuild(client: RepoClient, commit: string, contents: Record<string, Buffer>): Promise<boolean> {
+  const { entries } = await readSnapshot(client, commit, []);
+  const names = Object.entries(contents);
+  return (
+    entries.size === names.length &&
+    names.every(([name, bytes]) => entries.get(name)?.sha === blobId(bytes))
+  );
 }

@@ -1,4 +1,4 @@
-import type { BranchRules } from "../model.ts";
+import type { BranchRules, Repo } from "../model.ts";
 import { needsPull } from "../world/rules.ts";
 import type { Json } from "./basics.ts";
 
@@ -44,4 +44,16 @@ export function protectionJson(url: string, rules: BranchRules): Json {
     allow_force_pushes: { enabled: false },
     allow_deletions: { enabled: false },
   };
+}
+
+export function protectionNodes(repo: Repo): Json[] {
+  return repo.rules
+    .filter(({ classic }) => classic && !repo.freePlan)
+    .map((rules) => ({
+      pattern: rules.branch ?? repo.defaultBranch,
+      requiresApprovingReviews: needsPull(rules),
+      requiresStatusChecks: rules.requiredChecks !== undefined,
+      allowsDeletions: false,
+      lockBranch: false,
+    }));
 }

@@ -4,6 +4,7 @@ import type { Hono } from "hono";
 import * as z from "zod";
 import type { Hub } from "../hub.ts";
 import { nodeId, type Json } from "../json/basics.ts";
+import { protectionNodes } from "../json/rules.ts";
 import type { Account, Actor, Repo } from "../model.ts";
 import { found, Refusal } from "../refusal.ts";
 import { allIssues, announce, isPull, issueNumbered, type Scene } from "../world/issues.ts";
@@ -38,7 +39,16 @@ const schema = buildSchema(`
     timelineItems(first: Int, itemTypes: [IssueTimelineItemsItemType!]): IssueTimelineItemsConnection!
   }
   type MergeQueue { id: ID! }
+  type BranchProtectionRule {
+    pattern: String!
+    requiresApprovingReviews: Boolean!
+    requiresStatusChecks: Boolean!
+    allowsDeletions: Boolean!
+    lockBranch: Boolean!
+  }
+  type BranchProtectionRuleConnection { nodes: [BranchProtectionRule] }
   type Repository {
+    branchProtectionRules(first: Int): BranchProtectionRuleConnection!
     mergeQueue(branch: String): MergeQueue
     nameWithOwner: String!
     object(expression: String): GitObject
@@ -113,6 +123,7 @@ function rootFor(hub: Hub, actor: Actor): Json {
         mergeQueue: ({ branch = repo.defaultBranch }: { branch?: string }) =>
           hasQueue(repo, branch) ? { id: nodeId("MQ", branch) } : null,
         pullRequestTemplates: () => pullTemplates(repo),
+branchProtectionRules: () => ({ nodes: protectionNodes(authorize(actor, repo, "administration:read")) }),
       };
     },
 

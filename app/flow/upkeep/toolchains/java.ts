@@ -43,7 +43,7 @@ function gradle(project: Project, build: string): Partial<Toolchain> {
     hosts: [
       ...(hasWrapper ? WRAPPER_HOSTS : []),
       ...(/\bgoogle\s*[({]/.test(build) ? ["dl.google.com"] : []),
-      ...hostsAfter(/\bmaven\s*[({]\s*(?:url\s*=?\s*)?(?:uri)?\(?["']/, build),
+      ...hostsAfter(/\bmaven\s*[({]\s*(?:url\s*=?\s*)?(?:uri)?\(?["']/, build.replace(/^publishing\s*\{[\s\S]*?^\}/gm, "")),
     ],
   };
 }

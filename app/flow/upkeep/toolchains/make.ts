@@ -5,7 +5,7 @@ import { runsUnattended, withCallees } from "./unattended.ts";
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
 /** Of each row, the first fit target is taken. */
-const CHECKS = [["lint"], ["test", "check", "tests"]];
+const CHECKS = [["lint"], ["test", "check", "tests", "all"]];
 
 const RULE = /^([^\s:=#][^:=#\n]*)::?(?![:=])(.*(?:\n(?:\t.*|#.*|(?=\n)))*)/gm;
 

@@ -3,13 +3,14 @@ import { runsUnattended, withCallees } from "./unattended.ts";
 
 const SETUP_NODE = "actions/setup-node@2028fbc5c25fe9cf00d9f06a71cc4710d4507903 # v6.0.0";
 
-/** In the order in which they run. Of each row, the first fit script is taken. */
+/** In the order in which they run. Of each row the first fit script is taken, with `:` or `-`. */
 const CHECKS = [
   ["build"],
   ["format:check", "check:format", "fmt:check", "prettier:check"],
   ["lint", "lint:check", "lint:ci"],
-  ["typecheck", "type-check", "check-types", "check:types", "types:check"],
-  ["test", "test:unit", "test:ci", "test:run"],
+  ["typecheck", "type:check", "check:types", "types:check"],
+  // Where there is a script for unit tests, `test` often adds a browser or a server.
+  ["test:unit", "test", "test:ci", "test:run"],
 ];
 
 const PLACEHOLDER = /no tests? specified|^\s*((echo\b[^&|;]*|exit \d|true)[\s&;]*)?(exit \d)?\s*$/i;
@@ -94,5 +95,5 @@ function checksIn(manifest: object): string[] {
   const isFit = (name: string): boolean =>
     !PLACEHOLDER.test(scripts.get(name) ?? "") &&
     runsUnattended(withCallees(name, scripts, calleesOf));
-  return CHECKS.flatMap((names) => names.find(isFit) ?? []);
+  return CHECKS.flatMap((names) => names.flatMap((name) => [name, name.replace(":", "-")]).find(isFit) ?? []);
 }
