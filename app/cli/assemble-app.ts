@@ -96,6 +96,7 @@ export async function assembleApp(
     options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
 
   const activity = new Activity(log);
+  const inbox = new Inbox(db, (key) => decider.wake(key));
   const every = periodic(db, peers, activity);
   const inbox = new Inbox(db, (key) => decider.wake(key));
   const parts = {

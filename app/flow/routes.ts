@@ -27,7 +27,6 @@ export function routesOf(plan: Plan): string[] {
   return [
     ...dropped,
     ...ownRoutes(plan),
-    ...(plan.upkeep ? [] : [route.installation(plan.installation)]),
     ...itemsOf(plan).flatMap(({ job, repo }) =>
       job ? [route.job(idOf({ repo }), job.id), route.run(idOf({ repo }), job.runId ?? 0)] : [],
     ),
@@ -41,10 +40,14 @@ export function routesOf(plan: Plan): string[] {
   ];
 }
 
-function ownRoutes({ request: { repoId, number }, repos, upkeep }: Plan): string[] {
+function ownRoutes({ installation, request: { repoId, number }, repos, upkeep }: Plan): string[] {
   const own = route.issue(repoId, number);
   if (!upkeep)
-    return [own, ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo)];
+    return [
+      own,
+      route.installation(installation),
+      ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo),
+    ];
   const { onboarding } = upkeep;
   if (!onboarding) return [own];
   return [
