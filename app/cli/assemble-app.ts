@@ -98,7 +98,6 @@ export async function assembleApp(
   const activity = new Activity(log);
   const inbox = new Inbox(db, (key) => decider.wake(key));
   const every = periodic(db, peers, activity);
-  const inbox = new Inbox(db, (key) => decider.wake(key));
   const parts = {
     services: { db, github, reviewer, action, inbox },
     peers,
