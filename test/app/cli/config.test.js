@@ -46,3 +46,15 @@ test("a named file that is missing is wrong usage", async () => {
     stderr: expect.stringContaining("cannot read absent.yml"),
   });
 });
+
+test("a file is taken at its word, unless the organisation's is named too", async () => {
+  const cwd = folderWith({ "own.yml": "limits: {parallel_jobs: 50}", "org.yml": "gate: make" });
+  const [alone, layered] = await Promise.all([
+    planloom(["config", "own.yml"], { cwd }),
+    planloom(["config", "own.yml", "--organisation", "org.yml"], { cwd }),
+  ]);
+
+  expect(JSON.parse(alone.stdout).limits.parallel_jobs).toBe(50);
+  expect(JSON.parse(layered.stdout)).toMatchObject({ gate: ["make"], limits: { parallel_jobs: 10 } });
+  expect(layered.stderr).toMatch(/^line 1: limits.parallel_jobs is lowered to 10/);
+});
