@@ -10,7 +10,10 @@ import { actionIn, privateKeyIn, readEnvironment } from "./environment.ts";
 import { readAppManifest } from "./installed.ts";
 import { printJson, UsageError } from "./usage.ts";
 
-export async function doctor(slug: string | undefined, { json }: { json?: boolean }): Promise<boolean> {
+export async function doctor(
+  slug: string | undefined,
+  { json }: { json?: boolean },
+): Promise<boolean> {
   if (slug !== undefined && !/^[\w-]+\/(?!\.\.?$)[\w.-]+$/.test(slug))
     throw new UsageError(`name the repository as OWNER/REPO, not as ${JSON.stringify(slug)}.`);
   const env = readEnvironment();
@@ -51,7 +54,8 @@ export async function doctor(slug: string | undefined, { json }: { json?: boolea
 
 function print(finding: Finding, previous: Finding | undefined): void {
   if (finding.subject !== previous?.subject) console.log(finding.subject);
-  const notes = finding.status === "ok" ? [] : [finding.detail?.trimEnd() || [], `Fix: ${finding.fix}`];
+  const notes =
+    finding.status === "ok" ? [] : [finding.detail?.trimEnd() || [], `Fix: ${finding.fix}`];
   const text = [finding.message, ...notes].flat().join("\n");
   // A command's log must not steer the terminal.
   const plain = stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");

@@ -71,4 +71,3 @@ function isPrivateKey(key: string | Buffer): boolean {
     return false;
   }
 }
-

@@ -52,6 +52,7 @@ export interface StackOptions {
 export interface LocalStack {
   playground: Playground;
   identity: GitHubApp;
+  credentials: Credentials;
   /** Publishes the Action, and commits its workflow and `files` to the default branch. */
   onboard(repo: Repo, files: Record<string, string>): Promise<string>;
   /** Stops the App and starts it again on the same database, doing `meanwhile` in between. */
@@ -113,6 +114,7 @@ export async function startLocalStack({
   return {
     playground,
     identity,
+    credentials: credentialsOf(identity),
     async onboard(repo, files) {
       await grantCaps(hub, repo, files[SETTINGS_PATH] ?? "");
       const client = await app.github.repo(identity.installationId, repo.slug);

@@ -26,8 +26,7 @@ export async function serve(options: { org?: string; webhookUrl?: string }): Pro
     REVIEWER_APP_ID: reviewerId,
     REVIEWER_PRIVATE_KEY: reviewerKey,
   } = env;
-  const privateKey =
-    privateKeyIn(env);
+  const privateKey = privateKeyIn(env);
   // Probot would fall back on a well-known secret, with which anyone could forge a webhook.
   if (!appId || !privateKey || !secret)
     throw new UsageError(
@@ -79,4 +78,3 @@ async function requireFreePort(host: string, port: number): Promise<void> {
   });
   await once(probe.close(), "close");
 }
-

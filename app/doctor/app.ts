@@ -48,7 +48,12 @@ export function checkInstallation(
   );
 }
 
-function shortfall(grant: Grant, wanted: Manifest, lacks: string, fix: string): (Verdict | false)[] {
+function shortfall(
+  grant: Grant,
+  wanted: Manifest,
+  lacks: string,
+  fix: string,
+): (Verdict | false)[] {
   const permissions = missingPermissions(grant.permissions, wanted.default_permissions);
   const events = wanted.default_events.filter((name) => !grant.events.includes(name));
   return [

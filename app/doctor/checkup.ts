@@ -36,7 +36,10 @@ export async function runCheckup(
     settings,
     task: {},
   });
-  const { id, url } = await dispatchRun(client, branch, { job: job.id, task: packJob(JSON.stringify(job)) });
+  const { id, url } = await dispatchRun(client, branch, {
+    job: job.id,
+    task: packJob(JSON.stringify(job)),
+  });
   onStarted(url);
   const minutes = settings.limits.job_minutes + QUEUE_MINUTES;
   const run = await ending(client, job.id, id, Date.now() + minutes * 60_000);
@@ -50,8 +53,17 @@ export async function runCheckup(
   ];
 }
 
-async function ending(client: RepoClient, job: string, id: number, deadline: number): Promise<EndedRun | undefined> {
-  for (let wait = FIRST_POLL_MS; Date.now() < deadline; wait = Math.min(wait * 1.5, SLOWEST_POLL_MS)) {
+async function ending(
+  client: RepoClient,
+  job: string,
+  id: number,
+  deadline: number,
+): Promise<EndedRun | undefined> {
+  for (
+    let wait = FIRST_POLL_MS;
+    Date.now() < deadline;
+    wait = Math.min(wait * 1.5, SLOWEST_POLL_MS)
+  ) {
     await sleep(wait);
     const run = await readEndedRun(client, job, id, true).catch((error: unknown) => {
       // A run that was just dispatched may not be served yet.
@@ -76,8 +88,14 @@ function verdictOn(run: EndedRun, artifact: Artifact | undefined): Verdict {
 
   const { cause, detail }: Failure = artifact?.failure ?? failureOf(run);
   if (cause === "switched-off")
-    return fault(`The workflow skipped its job: ${run.url}`, `Delete the Actions variable ${STOP_VARIABLE}.`);
-  const { cause: why, next } = explain({ cause: cause === "interrupted" ? "run-failed" : cause, detail });
+    return fault(
+      `The workflow skipped its job: ${run.url}`,
+      `Delete the Actions variable ${STOP_VARIABLE}.`,
+    );
+  const { cause: why, next } = explain({
+    cause: cause === "interrupted" ? "run-failed" : cause,
+    detail,
+  });
   // There is no issue to comment on.
   const fix = next.replace(/comment `\/retry`( to run it again)?/, "run `planloom doctor` again");
   return fault(`${capitalised(why)} ${run.url}`, capitalised(fix), tail(detail, 2000));

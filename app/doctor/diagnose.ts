@@ -7,7 +7,13 @@ import type { GitHub } from "../github/client.ts";
 import { ignoring } from "../github/errors.ts";
 import { listRepos } from "../github/installations.ts";
 import { readTextFile } from "../github/repos.ts";
-import { checkDeliveries, checkInstallation, checkRegistration, type Grant, type Manifest } from "./app.ts";
+import {
+  checkDeliveries,
+  checkInstallation,
+  checkRegistration,
+  type Grant,
+  type Manifest,
+} from "./app.ts";
 import { runCheckup } from "./checkup.ts";
 import { examine, fault, isFault, warning, type Finding } from "./finding.ts";
 import { checkRules } from "./rules.ts";
@@ -33,7 +39,9 @@ export async function* diagnose(patient: Patient, slug?: string): AsyncGenerator
     app = (await octokit.rest.apps.getAuthenticated()).data as typeof app;
   } catch (error) {
     const fix = "Check APP_ID, PRIVATE_KEY, GITHUB_API_URL and this machine's clock.";
-    yield await examine("App", "credentials", () => [fault(`Signing in as the App failed: ${messageOf(error)}`, fix)]);
+    yield await examine("App", "credentials", () => [
+      fault(`Signing in as the App failed: ${messageOf(error)}`, fix),
+    ]);
     return;
   }
   yield await examine("App", "permissions", () => checkRegistration(app, manifest));
@@ -43,12 +51,16 @@ export async function* diagnose(patient: Patient, slug?: string): AsyncGenerator
   yield await examine(slug ?? "App", "installation", async () => {
     installations = await installationsFor(octokit, slug);
     const message = `The App is not installed ${slug ? `on ${slug}, or there is no such repository` : "anywhere"}.`;
-    return installations.length > 0 ? [] : [fault(message, `Install it at ${app.html_url}/installations/new.`)];
+    return installations.length > 0
+      ? []
+      : [fault(message, `Install it at ${app.html_url}/installations/new.`)];
   });
   for (const installation of installations) {
     const { id, account } = installation;
     const owner = (account && "login" in account ? account.login : account?.slug) ?? "";
-    yield await examine(owner, "installation", () => checkInstallation(installation, app, manifest));
+    yield await examine(owner, "installation", () =>
+      checkInstallation(installation, app, manifest),
+    );
     if (installation.suspended_at) continue;
     yield await examine(owner, "defaults", () => checkDefaults(patient.github, id, owner));
     yield* slug ? oneRepository(patient, id, slug) : allRepositories(patient, id, owner);
@@ -58,26 +70,39 @@ export async function* diagnose(patient: Patient, slug?: string): AsyncGenerator
 async function installationsFor(octokit: ProbotOctokit, slug?: string): Promise<Installation[]> {
   if (!slug) return octokit.paginate(octokit.rest.apps.listInstallations, { per_page: 100 });
   const [owner = "", repo = ""] = slug.split("/");
-  const response = await octokit.rest.apps.getRepoInstallation({ owner, repo }).catch(ignoring(404));
+  const response = await octokit.rest.apps
+    .getRepoInstallation({ owner, repo })
+    .catch(ignoring(404));
   return response ? [response.data] : [];
 }
 
-async function* allRepositories(patient: Patient, installation: number, owner: string): AsyncGenerator<Finding[]> {
+async function* allRepositories(
+  patient: Patient,
+  installation: number,
+  owner: string,
+): AsyncGenerator<Finding[]> {
   const { github } = patient;
   const slugs: string[] = [];
   yield await examine(owner, "repositories", async () => {
     const all = (await listRepos(github, installation)).filter(({ archived }) => !archived);
     const workflows = await Promise.all(
-      all.map(async ({ slug }) => readTextFile(await github.repo(installation, slug), WORKFLOW_PATH)),
+      all.map(async ({ slug }) =>
+        readTextFile(await github.repo(installation, slug), WORKFLOW_PATH),
+      ),
     );
     slugs.push(...all.flatMap(({ slug }, at) => (workflows[at] === undefined ? [] : slug)));
-    const fix = "Merge a pull request that sets up Planloom, or label an issue `planloom` to get one.";
+    const fix =
+      "Merge a pull request that sets up Planloom, or label an issue `planloom` to get one.";
     return slugs.length > 0 ? [] : [warning("No repository has the workflow.", fix)];
   });
   for (const slug of slugs) yield await inspect(patient, installation, slug);
 }
 
-async function* oneRepository(patient: Patient, installation: number, slug: string): AsyncGenerator<Finding[]> {
+async function* oneRepository(
+  patient: Patient,
+  installation: number,
+  slug: string,
+): AsyncGenerator<Finding[]> {
   const { github, onJobStarted } = patient;
   const findings = await inspect(patient, installation, slug);
   yield findings;
@@ -90,7 +115,11 @@ async function* oneRepository(patient: Patient, installation: number, slug: stri
   });
 }
 
-async function inspect({ github, action }: Patient, installation: number, slug: string): Promise<Finding[]> {
+async function inspect(
+  { github, action }: Patient,
+  installation: number,
+  slug: string,
+): Promise<Finding[]> {
   const client = await github.repo(installation, slug);
   const findings = await Promise.all([
     examine(slug, "workflow", () => checkWorkflow(client, action)),

@@ -1,5 +1,10 @@
 import type { RepoClient } from "../github/client.ts";
-import { protectionObstacles, readProtections, rulesetObstacles, type Obstacle } from "../github/obstacles.ts";
+import {
+  protectionObstacles,
+  readProtections,
+  rulesetObstacles,
+  type Obstacle,
+} from "../github/obstacles.ts";
 import { fault, orWell, warning, type Verdict } from "./finding.ts";
 
 type Act = Obstacle["blocks"][number];

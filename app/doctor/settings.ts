@@ -6,22 +6,34 @@ import { ignoring } from "../github/errors.ts";
 import { readTextFile } from "../github/repos.ts";
 import { fault, ok, orWell, warning, type Verdict } from "./finding.ts";
 
-export async function checkSettings(github: GitHub, installation: number, client: RepoClient): Promise<Verdict[]> {
+export async function checkSettings(
+  github: GitHub,
+  installation: number,
+  client: RepoClient,
+): Promise<Verdict[]> {
   const read = await readSettings(github, installation, client);
   const placeOf = ({ file, line }: SettingsNote): string =>
     `line ${line} of ${SETTINGS_PATH}${file === "organisation" ? ` in ${client.at.owner}/${ORGANISATION_REPO}` : ""}`;
-  if (!read.ok) return read.errors.map((error) => fault(error.message, `Correct ${placeOf(error)}.`));
+  if (!read.ok)
+    return read.errors.map((error) => fault(error.message, `Correct ${placeOf(error)}.`));
   return orWell(
     [
       ...read.warnings.map((note) => warning(note.message, `See ${placeOf(note)}.`)),
       read.settings.gate.length === 0 &&
-        warning("There is no gate, so no change is tested before review.", `Set \`gate\` in ${SETTINGS_PATH}.`),
+        warning(
+          "There is no gate, so no change is tested before review.",
+          `Set \`gate\` in ${SETTINGS_PATH}.`,
+        ),
     ],
     "The settings are valid.",
   );
 }
 
-export async function checkDefaults(github: GitHub, installation: number, owner: string): Promise<Verdict[]> {
+export async function checkDefaults(
+  github: GitHub,
+  installation: number,
+  owner: string,
+): Promise<Verdict[]> {
   const slug = `${owner}/${ORGANISATION_REPO}`;
   const [installed, text] = await Promise.all([
     github.installationIn(slug).catch(ignoring(404)),

@@ -19,7 +19,10 @@ const UPGRADE = `Merge the pull request “${UPGRADE_TITLE}”, which the runnin
 type Pin = NonNullable<ReturnType<typeof pinIn>>;
 
 export async function checkWorkflow(client: RepoClient, action: ShippedAction): Promise<Verdict[]> {
-  const [text, state] = await Promise.all([readTextFile(client, WORKFLOW_PATH), workflowState(client)]);
+  const [text, state] = await Promise.all([
+    readTextFile(client, WORKFLOW_PATH),
+    workflowState(client),
+  ]);
   if (text === undefined) {
     return [
       fault(
@@ -49,12 +52,19 @@ export async function checkWorkflow(client: RepoClient, action: ShippedAction): 
   );
 }
 
-async function checkPin(client: RepoClient, { run, checkout }: Pin, action: ShippedAction): Promise<Verdict | false> {
+async function checkPin(
+  client: RepoClient,
+  { run, checkout }: Pin,
+  action: ShippedAction,
+): Promise<Verdict | false> {
   const stale = warning("The workflow pins another build of the Action than this App's.", UPGRADE);
   if (!checkout) {
     const uses = String(run.get("uses"));
     if (!(await isPublished(client, uses)))
-      return fault(`The App cannot find the Action ${uses}.`, "Correct `uses`, or PLANLOOM_ACTION.");
+      return fault(
+        `The App cannot find the Action ${uses}.`,
+        "Correct `uses`, or PLANLOOM_ACTION.",
+      );
     return !("uses" in action && action.uses === uses) && stale;
   }
   const commit = String(checkout.getIn(["with", "ref"]));
@@ -96,12 +106,17 @@ function checkParts({ document, steps, run }: Pin, login: string): (Verdict | fa
   const permissions = valueAt(job, ["permissions"]) ?? valueAt(workflow, ["permissions"]);
   const levels = isRecord(permissions) ? Object.values(permissions) : [permissions];
   const reads = (scope: string): boolean =>
-    typeof permissions === "string" || ["read", "write"].includes(String(valueAt(permissions, [scope])));
-  const checksOut = [valueAt(job, ["steps"])].flat().some(
-    (step) =>
-      String(valueAt(step, ["uses"])).startsWith("actions/checkout@") &&
-      ["path", "repository", "ref"].every((input) => valueAt(step, ["with", input]) === undefined),
-  );
+    typeof permissions === "string" ||
+    ["read", "write"].includes(String(valueAt(permissions, [scope])));
+  const checksOut = [valueAt(job, ["steps"])]
+    .flat()
+    .some(
+      (step) =>
+        String(valueAt(step, ["uses"])).startsWith("actions/checkout@") &&
+        ["path", "repository", "ref"].every(
+          (input) => valueAt(step, ["with", input]) === undefined,
+        ),
+    );
   return [
     compact(valueAt(workflow, ["run-name"])) !== compact(title) &&
       restore(`\`run-name: ${String(title)}\`, by which a run is matched to its job`),
@@ -115,13 +130,19 @@ function checkParts({ document, steps, run }: Pin, login: string): (Verdict | fa
       restore("`contents: read` and `actions: read` under `permissions`"),
     !checksOut && restore("the first step, which checks out the default branch"),
     levels.some((level) => String(level).startsWith("write")) &&
-      warning("The job's token can write, which no job needs.", "Grant only `read` under `permissions`."),
+      warning(
+        "The job's token can write, which no job needs.",
+        "Grant only `read` under `permissions`.",
+      ),
     !String(valueAt(job, ["if"])).includes(STOP_VARIABLE) &&
       warning(
         `The variable ${STOP_VARIABLE} does not stop this workflow.`,
         `Restore the job's \`if: ${String(valueAt(model, ["jobs", "planloom", "if"]))}\`.`,
       ),
     (valueAt(workflow, ["concurrency"]) ?? valueAt(job, ["concurrency"])) !== undefined &&
-      warning("`concurrency` lets GitHub cancel jobs that wait.", "Remove it, and set `limits.parallel_jobs`."),
+      warning(
+        "`concurrency` lets GitHub cancel jobs that wait.",
+        "Remove it, and set `limits.parallel_jobs`.",
+      ),
   ];
 }

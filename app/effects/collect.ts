@@ -87,7 +87,10 @@ export function failureOf({ conclusion }: EndedRun): Failure {
   };
 }
 
-export async function readArtifact({ client }: Pick<Context, "client">, run: EndedRun): Promise<Artifact | undefined> {
+export async function readArtifact(
+  { client }: Pick<Context, "client">,
+  run: EndedRun,
+): Promise<Artifact | undefined> {
   if (run.repeated)
     throw new BadArtifact("The run was run again by hand, and only a first attempt counts.");
   const json = await downloadArtifact(client, run.id);

@@ -31,7 +31,11 @@ export async function publishAction(
   return moved ? { commit } : publishAction(client, repositoryId, action);
 }
 
-export async function holdsBuild(client: RepoClient, commit: string, contents: Record<string, Buffer>): Promise<boolean> {
+export async function holdsBuild(
+  client: RepoClient,
+  commit: string,
+  contents: Record<string, Buffer>,
+): Promise<boolean> {
   const { entries } = await readSnapshot(client, commit, []);
   const names = Object.entries(contents);
   return (

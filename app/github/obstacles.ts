@@ -11,7 +11,9 @@ export interface Obstacle {
   source: string;
 }
 
-type Rule = Awaited<ReturnType<RepoClient["octokit"]["rest"]["repos"]["getBranchRules"]>>["data"][number];
+type Rule = Awaited<
+  ReturnType<RepoClient["octokit"]["rest"]["repos"]["getBranchRules"]>
+>["data"][number];
 
 interface Protection {
   pattern: string;
@@ -22,7 +24,10 @@ interface Protection {
 }
 
 /** The branch need not exist. Rulesets that the App may bypass are left out. */
-export async function rulesetObstacles({ octokit, at }: RepoClient, branch: string): Promise<Obstacle[]> {
+export async function rulesetObstacles(
+  { octokit, at }: RepoClient,
+  branch: string,
+): Promise<Obstacle[]> {
   const rules = await octokit
     .paginate(octokit.rest.repos.getBranchRules, { ...at, branch, per_page: 100 })
     .catch(ignoring(403, 404));
@@ -31,7 +36,9 @@ export async function rulesetObstacles({ octokit, at }: RepoClient, branch: stri
       const obstacle = obstacleOf(rule, branch);
       if (!obstacle) return [];
       const ruleset = rule.ruleset_id
-        ? await octokit.rest.repos.getRepoRuleset({ ...at, ruleset_id: rule.ruleset_id }).catch(ignoring(403, 404))
+        ? await octokit.rest.repos
+            .getRepoRuleset({ ...at, ruleset_id: rule.ruleset_id })
+            .catch(ignoring(403, 404))
         : undefined;
       const { name, current_user_can_bypass: bypass = "never" } = ruleset?.data ?? {};
       if (["always", "exempt"].includes(bypass)) return [];
@@ -77,7 +84,10 @@ function matches(name: string, operator: string, pattern: string): boolean {
   if (operator === "contains") return name.includes(pattern);
   // GitHub's expressions are RE2's, which carry their flags inside.
   const source = pattern.replace(/^\(\?i\)/, "");
-  return new RegExp(source.replace(/^\\A/, "^").replace(/\\z$/, "$"), source === pattern ? "" : "i").test(name);
+  return new RegExp(
+    source.replace(/^\\A/, "^").replace(/\\z$/, "$"),
+    source === pattern ? "" : "i",
+  ).test(name);
 }
 
 /** The REST API shows classic protection only for a branch that exists. */

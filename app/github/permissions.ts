@@ -9,7 +9,10 @@ export const NEEDED_PERMISSIONS: Readonly<Record<string, "read" | "write">> = {
   statuses: "read",
 };
 
-export function missingPermissions(granted: Record<string, string | undefined>, wanted = NEEDED_PERMISSIONS): string[] {
+export function missingPermissions(
+  granted: Record<string, string | undefined>,
+  wanted = NEEDED_PERMISSIONS,
+): string[] {
   return Object.entries(wanted)
     .filter(([name, level]) => granted[name] !== "write" && granted[name] !== level)
     .map(([name, level]) => `${name} (${level})`);

@@ -19,6 +19,8 @@ export interface GitHubApp {
   events: string[];
   publicKey?: KeyObject;
   webhook?: { url: string; secret: string };
+  /** The latest attempts, newest first. A status of 0 means that nothing answered. */
+  deliveries?: { id: number; guid: string; event: string; at: number; status: number }[];
 }
 
 /** Whoever a token stands for. A person has no `permissions`; their role in a repository decides. */

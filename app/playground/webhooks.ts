@@ -3,6 +3,8 @@ import type { Hub, HubEvent } from "./hub.ts";
 import { nodeId, repoJson, userJson, type Json } from "./json/basics.ts";
 import type { GitHubApp } from "./model.ts";
 
+const DELIVERIES_KEPT = 100;
+
 export interface Delivery {
   id: string;
   name: string;
@@ -20,6 +22,7 @@ export class Webhooks {
   /** Replace this to lose, repeat or delay deliveries. */
   carry: (delivery: Delivery) => unknown = (delivery) => delivery.send();
   #inFlight = 0;
+  #attempts = 0;
 
   constructor(hub: Hub) {
     hub.listen((event) => {
@@ -49,14 +52,22 @@ export class Webhooks {
         "x-github-delivery": id,
         "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
       };
+      const attempt = {
+        id: (this.#attempts += 1),
+        guid: id,
+        event: name,
+        at: Date.now(),
+        status: 0,
+      };
       this.#inFlight += 1;
       try {
         const response = await fetch(url, { method: "POST", headers, body });
         await response.arrayBuffer();
-        return response.status;
+        return (attempt.status = response.status);
       } catch {
         return 0;
       } finally {
+        app.deliveries = [attempt, ...(app.deliveries ?? [])].slice(0, DELIVERIES_KEPT);
         this.#inFlight -= 1;
       }
     };

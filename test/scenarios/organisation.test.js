@@ -6,7 +6,11 @@ const PATH = ".github/planloom.yml";
 
 test("a push to the organisation's file reaches a plan, and a public one shows none of its text", async () => {
   const s = await scenario({ private: false });
-  const organisation = await s.addRepo({ slug: "acme/.github", settings: "hush: 1", onboard: false });
+  const organisation = await s.addRepo({
+    slug: "acme/.github",
+    settings: "hush: 1",
+    onboard: false,
+  });
   await s.request();
 
   expect(s.messages()).toEqual([expect.stringContaining("the organisation's file, line 1")]);
@@ -24,7 +28,7 @@ test("a local run keeps the caps that its one file raises", async () => {
   const github = { repo: async (_, slug) => clientOn(slug) };
   const clientOn = (slug) => {
     const [owner, repo] = slug.split("/");
-    return { octokit: s.clientOf(s.stack.identity).octokit, at: { owner, repo } };
+    return { octokit: s.clientOf(s.stack.identity), at: { owner, repo } };
   };
 
   expect(await readSettings(github, 0, clientOn("acme/shop"))).toMatchObject({

@@ -9,6 +9,28 @@ const TOKEN_LIFE_MS = 3_600_000;
 export function appRoutes(server: Hono, hub: Hub): void {
   server.get("/app", async (http) => http.json(appJson(hub, await authenticateApp(hub, http))));
 
+  server.get("/app/hook/deliveries", async (http) => {
+    const { deliveries = [] } = await authenticateApp(hub, http);
+    return http.json(
+      deliveries.map(({ at, status, ...delivery }) => ({
+        ...delivery,
+        delivered_at: timestamp(at),
+        status_code: status,
+        status:
+          status === 0
+            ? "failed to connect to host"
+            : status < 300
+              ? "OK"
+              : `Invalid HTTP Response: ${status}`,
+        redelivery: deliveries.some(({ id, guid }) => guid === delivery.guid && id < delivery.id),
+        duration: 0,
+        action: null,
+        installation_id: null,
+        repository_id: null,
+      })),
+    );
+  });
+
   server.get("/repos/:owner/:repo/installation", async (http) => {
     const app = await authenticateApp(hub, http);
     const repo = found(hub.repo(http.req.param("owner"), http.req.param("repo")));

@@ -123,7 +123,9 @@ function rootFor(hub: Hub, actor: Actor): Json {
         mergeQueue: ({ branch = repo.defaultBranch }: { branch?: string }) =>
           hasQueue(repo, branch) ? { id: nodeId("MQ", branch) } : null,
         pullRequestTemplates: () => pullTemplates(repo),
-branchProtectionRules: () => ({ nodes: protectionNodes(authorize(actor, repo, "administration:read")) }),
+        branchProtectionRules: () => ({
+          nodes: protectionNodes(authorize(actor, repo, "administration:read")),
+        }),
       };
     },
 

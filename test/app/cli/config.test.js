@@ -55,6 +55,9 @@ test("a file is taken at its word, unless the organisation's is named too", asyn
   ]);
 
   expect(JSON.parse(alone.stdout).limits.parallel_jobs).toBe(50);
-  expect(JSON.parse(layered.stdout)).toMatchObject({ gate: ["make"], limits: { parallel_jobs: 10 } });
+  expect(JSON.parse(layered.stdout)).toMatchObject({
+    gate: ["make"],
+    limits: { parallel_jobs: 10 },
+  });
   expect(layered.stderr).toMatch(/^line 1: limits.parallel_jobs is lowered to 10/);
 });

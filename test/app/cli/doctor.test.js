@@ -11,7 +11,11 @@ const PRIVATE_KEY = keys.privateKey.export({ type: "pkcs8", format: "pem" });
 async function patient(options) {
   const s = await scenario({ bundled: true, settings: { gate: "test -f README.md" }, ...options });
   const { identity, credentials } = s.stack;
-  const env = { APP_ID: String(identity.id), PRIVATE_KEY: credentials.privateKey, GITHUB_API_URL: s.playground.hub.url };
+  const env = {
+    APP_ID: String(identity.id),
+    PRIVATE_KEY: credentials.privateKey,
+    GITHUB_API_URL: s.playground.hub.url,
+  };
   const doctor = (...args) => planloom(["doctor", ...args], { env });
   async function problems(...args) {
     const { stdout, exitCode } = await doctor(...args, "--json");
@@ -19,7 +23,10 @@ async function patient(options) {
     expect(exitCode).toBe(ok ? 0 : 1);
     return findings
       .filter(({ status, check }) => status !== "ok" && check !== "defaults")
-      .map(({ status, check, message, fix, detail = "" }) => `${status} ${check}: ${message} ${fix} ${detail}`);
+      .map(
+        ({ status, check, message, fix, detail = "" }) =>
+          `${status} ${check}: ${message} ${fix} ${detail}`,
+      );
   }
   return { ...s, env, doctor, problems };
 }
@@ -31,15 +38,23 @@ test("a sound repository passes, and only a named one runs a job", async () => {
   await s.addRepo({ slug: "acme/bare", onboard: false });
   const all = await s.doctor();
 
-  expect(all).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/acme\/shop[^]*No faults\.$/) });
+  expect(all).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/acme\/shop[^]*No faults\.$/),
+  });
   expect(all.stdout).toContain("The organisation's defaults cannot be read");
   expect(all.stdout).not.toContain("acme/bare");
   expect(s.jobs()).toEqual([]);
 
-  expect(await s.doctor("acme/shop")).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("Set-up and the gate pass") });
+  expect(await s.doctor("acme/shop")).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining("Set-up and the gate pass"),
+  });
   expect(s.roles()).toEqual([]);
   expect(await s.problems("acme/absent")).toEqual(matching(/^fault installation: .*not installed/));
-  expect(await s.problems("acme/bare")).toEqual(matching(/^fault workflow: .*not on the default/, /^warning job/));
+  expect(await s.problems("acme/bare")).toEqual(
+    matching(/^fault workflow: .*not on the default/, /^warning job/),
+  );
   expect(await planloom(["doctor"], { env: { ...s.env, PRIVATE_KEY } })).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining("Signing in as the App failed"),
@@ -63,13 +78,19 @@ test("every fault is found in one run, each with its fix", async () => {
   const { url, secret } = identity.webhook;
   identity.webhook = { url, secret: `not ${secret}` };
   await s.writer.push("main", {
-    [WORKFLOW]: workflow.replace(/run-name.*/, "").replace("actions: read", "issues: write").replace(/ref: "\w+"/, `ref: "${s.repo.git.branch("main")}"`),
+    [WORKFLOW]: workflow
+      .replace(/run-name.*/, "")
+      .replace("actions: read", "issues: write")
+      .replace(/ref: "\w+"/, `ref: "${s.repo.git.branch("main")}"`),
     ".github/planloom.yml": "gates: npm test",
   });
   await s.settled();
   identity.events = identity.events.filter((name) => name !== "push");
   delete identity.permissions.workflows;
-  s.repo.rules.push({ branch: "planloom/plan-*", requiredChecks: ["test"] }, { branch: "planloom/child-*", classic: true, approvals: 1 });
+  s.repo.rules.push(
+    { branch: "planloom/plan-*", requiredChecks: ["test"] },
+    { branch: "planloom/child-*", classic: true, approvals: 1 },
+  );
 
   expect(await s.problems()).toEqual(
     matching(
@@ -105,7 +126,9 @@ test("an old pin, a request not accepted, and rules on names and creation are fo
     }
     if (path !== "/app/installations") return forward();
     const all = await (await forward()).json();
-    return Response.json(all.map((one) => ({ ...one, permissions: { ...one.permissions, checks: "read" } })));
+    return Response.json(
+      all.map((one) => ({ ...one, permissions: { ...one.permissions, checks: "read" } })),
+    );
   });
 
   expect(await s.problems()).toEqual(
@@ -122,5 +145,9 @@ test.each([
   [[], "APP_ID"],
   [["shop"], "OWNER/REPO"],
 ])("%j with no credentials is wrong usage", async (args, words) => {
-  expect(await planloom(["doctor", ...args, "--json"])).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining(words) });
+  expect(await planloom(["doctor", ...args, "--json"])).toMatchObject({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringContaining(words),
+  });
 });

@@ -43,7 +43,10 @@ function gradle(project: Project, build: string): Partial<Toolchain> {
     hosts: [
       ...(hasWrapper ? WRAPPER_HOSTS : []),
       ...(/\bgoogle\s*[({]/.test(build) ? ["dl.google.com"] : []),
-      ...hostsAfter(/\bmaven\s*[({]\s*(?:url\s*=?\s*)?(?:uri)?\(?["']/, build.replace(/^publishing\s*\{[\s\S]*?^\}/gm, "")),
+      ...hostsAfter(
+        /\bmaven\s*[({]\s*(?:url\s*=?\s*)?(?:uri)?\(?["']/,
+        build.replace(/^publishing\s*\{[\s\S]*?^\}/gm, ""),
+      ),
     ],
   };
 }

@@ -95,5 +95,7 @@ function checksIn(manifest: object): string[] {
   const isFit = (name: string): boolean =>
     !PLACEHOLDER.test(scripts.get(name) ?? "") &&
     runsUnattended(withCallees(name, scripts, calleesOf));
-  return CHECKS.flatMap((names) => names.flatMap((name) => [name, name.replace(":", "-")]).find(isFit) ?? []);
+  return CHECKS.flatMap(
+    (names) => names.flatMap((name) => [name, name.replace(":", "-")]).find(isFit) ?? [],
+  );
 }
