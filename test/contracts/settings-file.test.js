@@ -46,7 +46,7 @@ test("maps merge, lists replace, protections add up, and rules apply to the whol
   expect(parseSettings("", { text: "engine: command" }).errors[0].message).toMatch(
     /^agent_command/,
   );
-  expect(parseSettings("gate: a", { text: "\ngate: [[]]" }).errors).toMatchObject([
+  expect(parseSettings("gate: a", { text: "\ngates: a" }).errors).toMatchObject([
     { file: "organisation", line: 2 },
   ]);
 });

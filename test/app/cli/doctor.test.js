@@ -35,7 +35,7 @@ const matching = (...patterns) => patterns.map((pattern) => expect.stringMatchin
 
 test("a sound repository passes, and only a named one runs a job", async () => {
   const s = await patient();
-  await s.addRepo({ slug: "acme/bare", onboard: false });
+  await s.addRepo({ slug: "acme/bare", onboard: false, settings: { gate: "true" } });
   const all = await s.doctor();
 
   expect(all).toMatchObject({
@@ -75,8 +75,7 @@ test("every fault is found in one run, each with its fix", async () => {
   const s = await patient();
   const { identity } = s.stack;
   const workflow = await s.file("main", WORKFLOW);
-  const { url, secret } = identity.webhook;
-  identity.webhook = { url, secret: `not ${secret}` };
+  identity.webhook.url += "-mistyped";
   await s.writer.push("main", {
     [WORKFLOW]: workflow
       .replace(/run-name.*/, "")
@@ -96,7 +95,7 @@ test("every fault is found in one run, each with its fix", async () => {
     matching(
       /^fault permissions: .*workflows \(write\)/,
       /^fault permissions: .*events: push/,
-      /^fault webhooks: .*WEBHOOK_SECRET/,
+      /^fault webhooks: .*404.*webhook URL/,
       /^fault workflow: .*not on the branch planloom\/action/,
       /^fault workflow: .*run-name/,
       /^fault workflow: .*actions: read/,
