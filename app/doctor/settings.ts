@@ -35,9 +35,10 @@ export async function checkDefaults(
   owner: string,
 ): Promise<Verdict[]> {
   const slug = `${owner}/${ORGANISATION_REPO}`;
+  const client = await github.repo(installation, slug);
   const [installed, text] = await Promise.all([
     github.installationIn(slug).catch(ignoring(404)),
-    readTextFile(await github.repo(installation, slug), SETTINGS_PATH),
+    readTextFile(client, SETTINGS_PATH),
   ]);
   if (installed)
     return [ok(text === undefined ? `${slug} sets no defaults.` : `Defaults come from ${slug}.`)];
