@@ -6,6 +6,7 @@ import type { ShippedAction } from "../effects/context.ts";
 import { Decider } from "../effects/decider.ts";
 import { periodic, type Every } from "../effects/every.ts";
 import { Performer } from "../effects/performer.ts";
+import { Vetting } from "../effects/vetting.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub, PlainOctokit } from "../github/client.ts";
@@ -13,18 +14,24 @@ import { Inbox } from "../store/inbox.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
 import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
+import { Sweep } from "../webhooks/sweep/sweep.ts";
 
 export interface Intervals extends Timing {
   /** Between two writes of one installation. */
   writeGapMs: number;
   /** Before the first retry of a failed effect; later ones double. */
   retryMs: number;
+  /** Between two sweeps of a repository that has open plans, and of one that has none. */
+  sweepMs: number;
+  idleSweepMs: number;
 }
 
 /** GitHub asks for a second between writes, and usually starts CI within a few. */
 export const GITHUB_INTERVALS: Intervals = {
   writeGapMs: 1000,
   retryMs: 1000,
+  sweepMs: 60_000,
+  idleSweepMs: 5 * 60_000,
   ciStartMs: 20_000,
   ciLateMs: 15 * 60_000,
   pollMs: 3000,
@@ -90,8 +97,10 @@ export async function assembleApp(
 
   const activity = new Activity(log);
   const every = periodic(db, peers, activity);
+  const services = { db, github, reviewer, action };
   const parts = {
-    services: { db, github, reviewer, action },
+    services,
+    vetting: new Vetting(services),
     activity,
     log,
     retryMs: intervals.retryMs,
@@ -111,6 +120,8 @@ export async function assembleApp(
 
   await performer.resume();
   await decider.resume();
+  const sweep = new Sweep({ db, github, inbox, activity, log, idleSweepMs: intervals.idleSweepMs });
+  every("sweep", intervals.sweepMs, () => sweep.round());
 
   return {
     receive: (event) => probot.receive(event),

@@ -11,6 +11,7 @@ import {
   readIssue,
   swapLabels,
 } from "../github/issues.ts";
+import { marked } from "../github/markers.ts";
 import { dequeue } from "../github/merging.ts";
 import { editPull, inspectPull, markReady, openPull, rewriteBody } from "../github/pulls.ts";
 import { withSection } from "../views/pull.ts";
@@ -19,6 +20,7 @@ import { collect, readUsage } from "./collect.ts";
 import type { Handlers } from "./context.ts";
 import { conversationHandlers } from "./conversation.ts";
 import { dispatchHandlers } from "./dispatch.ts";
+import { findWork } from "./find-work.ts";
 import { land } from "./land.ts";
 import { locate } from "./locate.ts";
 import { checkPrerequisite } from "./prerequisite.ts";
@@ -32,6 +34,7 @@ export const handlers: Handlers = {
   ...conversationHandlers,
   collect,
   locate,
+  "find-work": findWork,
   "read-usage": readUsage,
   wake: () => Promise.resolve(),
   "read-repo": readRepository,
@@ -83,7 +86,8 @@ export const handlers: Handlers = {
   land,
 
   async "show-status"({ client, once }, { number, body, commentId }) {
-    if (commentId && (await editComment(client, commentId, body))) return { commentId };
+    if (commentId && (await editComment(client, commentId, marked(body, once.key))))
+      return { commentId };
     return { commentId: await addComment(client, number, body, once) };
   },
   "show-label": ({ client }, { number, add, remove }) => swapLabels(client, number, add, remove),

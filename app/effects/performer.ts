@@ -14,6 +14,7 @@ import { loadPlan } from "../store/plans.ts";
 import type { Activity } from "./activity.ts";
 import type { Handler, Services } from "./context.ts";
 import { handlers } from "./handlers.ts";
+import type { Vetting } from "./vetting.ts";
 
 /** With a first wait of a second, these ride out about three hours of GitHub being down. */
 const MAX_ATTEMPTS = 28;
@@ -38,6 +39,7 @@ const PRIORITY: Partial<Record<EffectType, Priority>> = {
 
 interface Parts {
   services: Services;
+  vetting: Vetting;
   activity: Activity;
   log: Logger;
   retryMs: number;
@@ -99,6 +101,7 @@ export class Performer {
     const current = async (): Promise<Plan> =>
       required(await loadPlan(services.db, planKey), "itself");
     const plan = await current();
+    if (await this.#parts.vetting.forbids(planKey, plan, effect)) throw new Withdrawn();
     const client = await services.github.repo(plan.installation, effect.repo);
     const context = {
       ...services,

@@ -16,6 +16,12 @@ export interface Origin {
   request: Omit<Request, "criteria">;
   /** Somebody without write access wrote or edited it. Looked up after the fact is stored. */
   outside?: boolean;
+  /** When the label or the command was given, by GitHub's clock. */
+  saidAt: number;
+  /** The sweep found it, so `request` may be later than that. */
+  swept?: boolean;
+  /** Somebody else has edited an outsider's text since then. Looked up with `outside`. */
+  altered?: boolean;
 }
 
 /** A repository, and the installation that reaches it. */
@@ -51,6 +57,11 @@ export type Fact =
   | { type: "default-changed"; repo: string; pushed: boolean; settings: boolean }
   /** The App can reach a repository. It is `invited` if a person chose that one by name. */
   | ({ type: "repo-seen"; invited: boolean } & Site)
+  | { type: "repos-changed" }
+  /** GitHub shows that the plan did more than the store knows of, at `time` or up to `serial`. */
+  | { type: "overtaken"; time: number; serial: number; statusId?: number }
+  /** A request has our state label, and the store has no plan for it. */
+  | { type: "forgotten"; origin: Origin }
   | { type: "run-ended"; job?: string; runId: number }
   | { type: "slot-granted"; job: string; reserved: Reservation }
   | { type: "day-capped"; resource: Resource }

@@ -83,7 +83,11 @@ export function planSource(plan: Plan, repo: string): { refs: string[] } {
 export function branchOf(plan: Plan, work: Work): string | undefined {
   if (work.kind === "plan-pull" && work.guest) return work.guest.source?.branch;
   if (work.kind === "plan-pull" || work.inline) return planBranch(plan, work.repo);
-  return work.issue && `planloom/child-${work.issue.number}`;
+  return work.issue && childBranch(work.issue.number);
+}
+
+export function childBranch(issue: number): string {
+  return `planloom/child-${issue}`;
 }
 
 /** The branch that a piece of work is merged into. */

@@ -14,6 +14,15 @@ export interface Timing {
   statusMs: number;
 }
 
+/** Takes apart an id that `nextId` made, if it is of a plan for this request. */
+export function partsOf(
+  id: string | undefined,
+  request: number,
+): { planId: string; serial: number } | undefined {
+  const [, number, planId = "", serial] = /^(\d+)-(\w+)-(\d+)$/.exec(id ?? "") ?? [];
+  return Number(number) === request ? { planId, serial: Number(serial) } : undefined;
+}
+
 /** One decision in the making: a private copy of the plan, and the effects asked for so far. */
 export class Turn {
   readonly plan: Plan;

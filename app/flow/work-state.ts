@@ -90,6 +90,8 @@ export interface Child extends WorkBase {
 export interface PlanPull extends WorkBase {
   kind: "plan-pull";
   branchExists?: boolean;
+  /** The commit in which a child last landed on its branch. */
+  tip?: string;
   /** For somebody else's pull request: where its code is, and what has been asked for. */
   guest?: {
     source?: { branch: string; base: string; fork: boolean };

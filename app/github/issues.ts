@@ -13,7 +13,6 @@ export async function fileIssue(
       ...at,
       creator: login,
       state: "all",
-      since: aDayAgo(),
       per_page: 100,
     }),
   );
@@ -41,11 +40,6 @@ export async function fileUnlessOpen(
     octokit.paginate(octokit.rest.issues.listForRepo, { ...at, creator: login, per_page: 100 }),
   );
   return (open ?? (await fileIssue(client, issue, { key, again: false }))).number;
-}
-
-/** An effect is given up long before a day has passed. */
-function aDayAgo(): string {
-  return new Date(Date.now() - 24 * 3_600_000).toISOString();
 }
 
 export async function readIssue(

@@ -27,6 +27,11 @@ export async function findEarlier<Found extends Authored>(
   );
 }
 
+/** The key of the write that made or last changed a text of ours. */
+export function keyIn({ login }: RepoClient, { body, user }: Authored): string | undefined {
+  return user?.login === login ? /<!-- planloom:(\S+) -->$/.exec(body ?? "")?.[1] : undefined;
+}
+
 function marker(key: string): string {
   return `<!-- planloom:${key} -->`;
 }

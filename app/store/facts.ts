@@ -53,3 +53,13 @@ export async function markDecided(db: Db, facts: readonly StoredFact[]): Promise
     )
     .execute();
 }
+
+export async function isDelivered(db: Db, delivery: string): Promise<boolean> {
+  const rows = await db
+    .selectFrom("facts")
+    .select("id")
+    .where("delivery", "=", delivery)
+    .limit(1)
+    .execute();
+  return rows.length > 0;
+}

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Fact } from "../flow/fact.ts";
-import { addFact } from "./facts.ts";
+import { addFact, isDelivered } from "./facts.ts";
 import { plansOn } from "./plans.ts";
 import type { Db } from "./schema.ts";
 
@@ -37,6 +37,8 @@ export class Inbox {
     const touched = new Set<string>();
     await this.#db.transaction().execute(async (tx) => {
       for (const { delivery, route, also = [], fact, mayStart } of arrivals) {
+        // Its route may lead elsewhere by the time that a command comes again.
+        if (fact.type === "command" && (await isDelivered(tx, delivery))) continue;
         const known = await plansOn(tx, [route, ...also]);
         for (const plan of known.length === 0 && mayStart ? [route] : known) {
           await addFact(tx, plan, fact, delivery);

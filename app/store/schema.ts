@@ -22,7 +22,8 @@ export interface Tables {
     points: number;
     usd: number;
   };
-  repos: KnownRepo;
+  repos: KnownRepo & { invited: Generated<number>; action: Generated<string> };
+  sweeps: { repo: number; at: number; body: string };
   routes: { route: string; plan: string };
   /** `begun` is 1 from before an attempt until its outcome is stored. */
   effects: {

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { priorityIn } from "../../contracts/priority.ts";
 import { parseComment } from "../flow/conversation/parse-command.ts";
-import type { FactOf, Origin } from "../flow/fact.ts";
+import type { Origin } from "../flow/fact.ts";
 import { route } from "../flow/routes.ts";
+import type { Arrival } from "../store/inbox.ts";
 import { BUTTONS, CHECK_PREFIX } from "../views/checks.ts";
 import {
   about,
@@ -21,71 +22,63 @@ interface Subject extends Labelled {
   title: string;
   body: string | null;
   state?: string;
+  pull_request?: unknown;
 }
-interface Sent {
+export interface Sent {
   repository: Repository;
   sender: { login: string; type?: string };
   installation?: { id: number };
 }
 
+export type CommentKind = "comment" | "review" | "review-comment";
+
 /** What people tell Planloom: labels, commands, reviews and buttons. */
 export function listenToPeople(on: On): void {
-  on(["issues.labeled"], (payload) => {
-    const { repository, issue, label } = payload;
-    const origin =
-      label?.name.toLowerCase() === START_LABEL &&
-      issue.state !== "closed" &&
-      originOf(payload, issue);
-    return (
-      origin && {
-        ...about(repository, issue.number, () => ({ type: "labelled", ...origin })),
-        mayStart: true,
-      }
+  on(["issues.labeled"], (payload) =>
+    labelled(payload, payload.issue, payload.label?.name, Date.parse(payload.issue.updated_at)),
+  );
+
+  on(["issues.labeled", "issues.unlabeled"], (payload) =>
+    relabelled(payload, payload.issue, payload.label?.name),
+  );
+
+  on(["issue_comment.created"], (payload) =>
+    commandIn(
+      payload,
+      payload.issue,
+      "comment",
+      payload.comment,
+      Date.parse(payload.comment.created_at),
+    ),
+  );
+
+  on(["pull_request_review.submitted"], (payload) => {
+    const { pull_request, review } = payload;
+    return commandIn(
+      payload,
+      pull_request,
+      "review",
+      review,
+      Date.parse(review.submitted_at ?? pull_request.updated_at),
     );
   });
 
-  on(["issues.labeled", "issues.unlabeled"], ({ repository, issue, label, sender }) => {
-    if (priorityIn(label?.name ?? "") === undefined || !isPerson(sender)) return false;
-    return about(repository, issue.number, (at) => ({
-      type: "relabelled",
-      by: sender.login,
-      at,
-      labels: labelsOf(issue),
-    }));
-  });
-
-  on(["issue_comment.created"], (payload) => {
-    const { issue, comment } = payload;
-    const id = Number(comment.id);
-    return commandIn(payload, issue, comment.body, {
-      isPull: issue.pull_request !== undefined,
-      commentId: id,
-      source: { kind: "comment", id },
-    });
-  });
-
-  on(["pull_request_review.submitted"], (payload) =>
-    commandIn(payload, payload.pull_request, payload.review.body ?? "", {
-      isPull: true,
-      commentId: 0,
-    }),
+  on(["pull_request_review_comment.created"], (payload) =>
+    commandIn(
+      payload,
+      payload.pull_request,
+      "review-comment",
+      payload.comment,
+      Date.parse(payload.comment.updated_at),
+    ),
   );
-
-  on(["pull_request_review_comment.created"], (payload) => {
-    const { pull_request, comment } = payload;
-    return commandIn(payload, pull_request, comment.body, {
-      isPull: true,
-      commentId: 0,
-      source: { kind: "review-comment", id: Number(comment.id) },
-    });
-  });
 
   on(
     ["pull_request_review", "pull_request_review_comment", "pull_request_review_thread"],
     ({ repository, pull_request, sender, action }) =>
       // A push of ours may dismiss people's approvals.
       (isPerson(sender) || action === "dismissed") &&
-      about(repository, pull_request.number, (at) => ({ type: "discussion-changed", at })),
+      discussionChanged(repository, pull_request.number),
   );
 
   on(["check_run.requested_action", "check_run.rerequested"], (payload) => {
@@ -105,11 +98,52 @@ export function listenToPeople(on: On): void {
   });
 }
 
-function originOf({ repository, sender, installation }: Sent, subject: Subject): Origin | false {
+export function discussionChanged(repository: Repository, number: number): Routed {
+  return about(repository, number, (at) => ({ type: "discussion-changed", at }));
+}
+
+export function labelled(
+  sent: Sent,
+  issue: Subject,
+  label: string | undefined,
+  saidAt: number,
+): Routed | false {
+  const origin =
+    label?.toLowerCase() === START_LABEL &&
+    issue.state !== "closed" &&
+    originOf(sent, issue, saidAt);
+  return (
+    origin && {
+      ...about(sent.repository, issue.number, () => ({ type: "labelled", ...origin })),
+      mayStart: true,
+    }
+  );
+}
+
+export function relabelled(
+  { repository, sender }: Sent,
+  issue: Subject,
+  label = "",
+): Routed | false {
+  if (priorityIn(label) === undefined || !isPerson(sender)) return false;
+  return about(repository, issue.number, (at) => ({
+    type: "relabelled",
+    by: sender.login,
+    at,
+    labels: labelsOf(issue),
+  }));
+}
+
+export function originOf(
+  { repository, sender, installation }: Sent,
+  subject: Subject,
+  saidAt: number,
+): Origin | false {
   if (!isPerson(sender) || !installation) return false;
   const { number, id, title, body } = subject;
   return {
     by: sender.login,
+    saidAt,
     planId: randomBytes(5).toString("hex"),
     installation: installation.id,
     request: {
@@ -124,26 +158,34 @@ function originOf({ repository, sender, installation }: Sent, subject: Subject):
   };
 }
 
-function commandIn(
+export function commandDelivery(kind: CommentKind, id: number): string {
+  return `${kind} ${id}`;
+}
+
+export function commandIn(
   sent: Sent,
   on: Subject,
-  text: string,
-  { isPull, ...comment }: { isPull: boolean } & Pick<FactOf<"command">, "commentId" | "source">,
-): Routed | false {
-  const origin = originOf(sent, on);
-  const onCode = comment.source?.kind === "review-comment";
-  const commands = origin ? parseComment(text, { onCode }).commands : [];
+  kind: CommentKind,
+  written: { id: number | bigint; body: string | null },
+  saidAt: number,
+): Arrival | false {
+  const origin = originOf(sent, on, saidAt);
+  const onCode = kind === "review-comment";
+  const commands = origin ? parseComment(written.body ?? "", { onCode }).commands : [];
   if (!origin || commands.length === 0) return false;
-  const subject = on.state === "closed" ? "closed" : isPull ? "pull" : "issue";
+  const id = Number(written.id);
+  const isPull = kind !== "comment" || on.pull_request !== undefined;
   return {
     ...about(sent.repository, on.number, (at) => ({
       type: "command",
       ...origin,
-      ...comment,
+      commentId: kind === "comment" ? id : 0,
+      source: kind === "review" ? undefined : { kind, id },
       at,
-      subject,
+      subject: on.state === "closed" ? "closed" : isPull ? "pull" : "issue",
       commands,
     })),
+    delivery: commandDelivery(kind, id),
     mayStart: true,
   };
 }

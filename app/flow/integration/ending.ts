@@ -66,7 +66,7 @@ function conclude(turn: Turn): void {
   }
 
   const looking = worksOf(plan).some(
-    (work) => !work.end && (work.pull?.stale || turn.awaits(work, "inspect-pull")),
+    (work) => !work.end && (work.pull?.stale || turn.awaits(work, "inspect-pull", "find-work")),
   );
   const proven = plan.merged && plan.probes.every(({ state }) => state === "satisfied");
   if (!proven && (!plan.closed || looking)) return advanceProbes(turn);

@@ -15,6 +15,16 @@ export interface Scene {
 const BODY_LIMIT = 65_536;
 const TITLE_LIMIT = 256;
 
+/** The webhook actions that an issue's list of events also records, and their names there. */
+const EVENT_NAMES: Record<string, string> = {
+  labeled: "labeled",
+  unlabeled: "unlabeled",
+  closed: "closed",
+  reopened: "reopened",
+  enqueued: "added_to_merge_queue",
+  dequeued: "removed_from_merge_queue",
+};
+
 export function checkText({ title, body }: { title?: string; body?: string | null }): void {
   refuseIf(
     (body?.length ?? 0) > BODY_LIMIT,
@@ -55,6 +65,7 @@ export function addIssue<Extra extends Partial<Issue>>(
     stateReason: null,
     closedAt: null,
     editors: { title: [], body: [] },
+    events: [],
     labels: [],
     comments: [],
     blockedBy: [],
@@ -72,6 +83,10 @@ export function announce(
   extra: Record<string, unknown> = {},
 ): Promise<void> {
   issue.updatedAt = timestamp();
+  const event = EVENT_NAMES[action];
+  const label = (extra["label"] as { name: string } | undefined)?.name;
+  if (event)
+    issue.events.push({ id: hub.nextId(), event, actor: by, label, createdAt: issue.updatedAt });
   return isPull(issue)
     ? hub.emit("pull_request", repo, by, {
         action,
@@ -99,7 +114,7 @@ export async function editIssue(
     if (value === undefined || value === issue[name]) continue;
     changes[name] = { from: issue[name] };
     issue[name] = value ?? "";
-    issue.editors[name].push(scene.by);
+    issue.editors[name].push({ by: scene.by, at: timestamp() });
   }
   if (Object.keys(changes).length > 0) await announce(scene, issue, "edited", { changes });
 
@@ -134,7 +149,7 @@ export function requireAuthorOrWriter({ repo, by }: Scene, { user }: Authored): 
 export function rewrite(written: Authored, body: string): { changes: { body: { from: string } } } {
   checkText({ body });
   const changes = { body: { from: written.body } };
-  Object.assign(written, { body, updatedAt: timestamp() });
+  Object.assign(written, { body, updatedAt: timestamp(), editedAt: timestamp() });
   return { changes };
 }
 
@@ -163,6 +178,7 @@ export function announceComment(
   action: string,
   extra = {},
 ): Promise<void> {
+  issue.updatedAt = timestamp();
   const payload = {
     action,
     issue: issueJson(hub, repo, issue),

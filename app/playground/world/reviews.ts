@@ -145,6 +145,7 @@ function announceReview(
   action: string,
   extra = {},
 ): Promise<void> {
+  issue.updatedAt = timestamp();
   return hub.emit("pull_request_review", repo, by, {
     action,
     review: { ...reviewJson(hub, repo, issue, review), state: review.state.toLowerCase() },
