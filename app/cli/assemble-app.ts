@@ -6,14 +6,17 @@ import type { ShippedAction } from "../effects/context.ts";
 import { Decider } from "../effects/decider.ts";
 import { periodic, type Every } from "../effects/every.ts";
 import { Performer } from "../effects/performer.ts";
+import { RepoWatch } from "../effects/repo-watch.ts";
 import { Vetting } from "../effects/vetting.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub, PlainOctokit } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
+import { forgetBefore } from "../store/retention.ts";
 import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
+import { listenToRepositories } from "../webhooks/repositories.ts";
 import { Sweep } from "../webhooks/sweep/sweep.ts";
 
 export interface Intervals extends Timing {
@@ -39,6 +42,10 @@ export const GITHUB_INTERVALS: Intervals = {
   statusMs: 10_000,
 };
 
+const DAY_MS = 86_400_000;
+/** How often one of several replicas looks for work that a dead one has left. */
+const RESCUE_MS = 5000;
+
 export interface Credentials {
   appId: number;
   privateKey: string;
@@ -53,6 +60,8 @@ export interface AppSettings extends Credentials {
   action: ShippedAction;
   intervals: Intervals;
   log: Logger;
+  /** How long an ended plan keeps its jobs and facts. Without it, for ever. */
+  retentionDays?: number;
   onPlan?: (plan: Plan) => void;
 }
 
@@ -101,6 +110,7 @@ export async function assembleApp(
   const parts = {
     services,
     vetting: new Vetting(services),
+    peers,
     activity,
     log,
     retryMs: intervals.retryMs,
@@ -110,18 +120,34 @@ export async function assembleApp(
     ...parts,
     timing: intervals,
     onDecided(plan, effects) {
-      effects.forEach((effect) => performer.start(effect));
+      effects.forEach(({ effect, due }) => performer.start(effect.id, due));
       options.onPlan?.(plan);
     },
   });
   const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
+  const repos = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
+  listenToRepositories(probot, repos);
   const pages = new Hono();
 
   await performer.resume();
   await decider.resume();
   const sweep = new Sweep({ db, github, inbox, activity, log, idleSweepMs: intervals.idleSweepMs });
+  // Apart from the sweep, so that an installation that is slow to list holds up no other.
+  every("repos", intervals.idleSweepMs, async () => repos.syncSoon());
   every("sweep", intervals.sweepMs, () => sweep.round());
+  if (peers.queue) {
+    await peers.queue.listen(({ task, key }) =>
+      task === "decide" ? decider.take(key) : performer.start(key),
+    );
+    every("rescue", RESCUE_MS, async () => {
+      await performer.takeUp(Date.now());
+      await decider.resume();
+    });
+  }
+  const { retentionDays } = options;
+  if (retentionDays)
+    every("retention", DAY_MS, () => forgetBefore(db, Date.now() - retentionDays * DAY_MS));
 
   return {
     receive: (event) => probot.receive(event),
