@@ -74,7 +74,7 @@ export async function startPlayground(folder: string, machine: Machine): Promise
   };
 }
 
-function routes(hub: Hub, runner: Runner): Hono {
+export function routes(hub: Hub, runner: Runner): Hono {
   const server = new Hono();
   const on = repoRoutes(server, hub);
   appRoutes(server, hub);

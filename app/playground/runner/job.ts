@@ -17,6 +17,8 @@ export interface Machine {
   startUpMs: number;
   /** Takes the place of the way in which a step is run. */
   runStep?: typeof runStep;
+  /** Takes the place of the way in which a whole job is run. */
+  runJob?: typeof runJob;
 }
 
 /** One run, and what set it off. */

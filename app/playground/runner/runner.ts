@@ -240,7 +240,7 @@ export class Runner {
 
     const result =
       runs && !run.cancel.signal.aborted
-        ? await runJob(occasion, job, this.#machine, token)
+        ? await (this.#machine.runJob ?? runJob)(occasion, job, this.#machine, token)
         : undefined;
     check.log = result?.log;
     const conclusion = run.cancel.signal.aborted

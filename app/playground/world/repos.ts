@@ -24,9 +24,7 @@ export interface NewRepo extends Partial<
 }
 
 export async function createRepo(hub: Hub, { slug, source, ...options }: NewRepo): Promise<Repo> {
-  const [owner = "", name = ""] = slug.split("/");
-  const id = hub.nextId();
-  const git = new BareRepo(join(hub.folder, "repos", `${id}.git`));
+  const git = new BareRepo(join(hub.folder, "repos", `${hub.nextId()}.git`));
   const init = [
     "init",
     "--quiet",
@@ -46,9 +44,17 @@ export async function createRepo(hub: Hub, { slug, source, ...options }: NewRepo
       `HEAD:refs/heads/${options.defaultBranch}`,
     ]);
   await git.loadRefs();
+  return hostRepo(hub, git, { slug, ...options });
+}
 
+export function hostRepo(
+  hub: Hub,
+  git: BareRepo,
+  { slug, ...options }: Omit<NewRepo, "source">,
+): Repo {
+  const [owner = "", name = ""] = slug.split("/");
   const repo: Repo = {
-    id,
+    id: hub.nextId(),
     owner: hub.account(owner, "Organization"),
     name,
     slug,
