@@ -1,0 +1,157 @@
+import { commentOf } from "./people.js";
+import {
+  APP,
+  byApp,
+  childrenOf,
+  conclusionOf,
+  isOpen,
+  isStatus,
+  messagesIn,
+  pullsOf,
+  statesOf,
+  statusOf,
+} from "./view.js";
+import { MINUTE } from "./world/time.js";
+
+// Each calls `check(what, holds, complaint)` once for everything that it looks at.
+
+export function checkCommands({ repo, paid }, { request, commands, remarks }, check) {
+  const messages = messagesIn(repo).map(({ body }) => body);
+  const repliesTo = (login) => messages.filter((body) => body.startsWith(`@${login} `));
+  const isCancelled = !statusOf(request).startsWith("## Planloom: Merged");
+  for (const command of commands) {
+    const { login, text, issue } = command;
+    const name = `${JSON.stringify(text)} by ${login}`;
+    const replies = repliesTo(login);
+    const helps = replies.filter((body) => body.includes("Runs again what has stopped")).length;
+    const isSeen = commentOf(command).reactions.includes("eyes");
+    check("commands", isSeen && (helps > 0 || !text.endsWith("/help")), `lost command: ${name}`);
+    // Whoever starts a plan is told of all that it needs.
+    const times = text.startsWith("/plan") ? helps : replies.length;
+    check("commands, obeyed once", times <= 1, `command obeyed twice: ${name}`);
+    if (text === "/cancel" && issue === request && replies.length === 0)
+      check(
+        "cancellations",
+        isCancelled || pullsOf(repo, request).some(({ pull }) => pull.merge),
+        `lost command: ${name} ended nothing`,
+      );
+  }
+  for (const { login, wish, issue } of [...commands, ...remarks].filter((one) => one.wish)) {
+    const heard = paid.map(
+      ({ job }) => job.task.concerns.filter(({ comment }) => comment.includes(wish)).length,
+    );
+    const isAnswered = messages.some((body) => body.includes(wish) || body.includes(`@${login}`));
+    const isPlanned = paid.some(
+      ({ job }) => job.kind === "plan" && JSON.stringify(job.task).includes(wish),
+    );
+    check(
+      "wishes",
+      isAnswered || isPlanned || isCancelled,
+      `lost wish: ${wish} on #${issue.number}`,
+    );
+    const answers = messages.filter((body) => new RegExp(`Seen to: .*${wish}`).test(body));
+    check(
+      "wishes, met once",
+      answers.length <= 1 && Math.max(...heard) <= 1,
+      `wish met twice: ${wish}`,
+    );
+  }
+}
+
+export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) {
+  const once = (what, rows, keyOf) => {
+    const keys = rows.map(keyOf);
+    keys.forEach((key, at) =>
+      check(what, keys.indexOf(key) === at, `duplicate among ${what}: ${key}`),
+    );
+  };
+  /** Somebody's act may call for the same thing again. */
+  const era = (time) => actedAt.filter((at) => at <= time).length;
+  const own = repo.issues.filter(byApp);
+  const pulls = own.filter(({ pull }) => pull);
+  once(
+    "issues",
+    own.filter(({ pull }) => !pull),
+    ({ title }) => title,
+  );
+  once(
+    "pull requests",
+    pulls.filter((one) => !closedByPeople.has(one.number)),
+    ({ pull }) => `${pull.head.ref} at ${pull.head.sha}`,
+  );
+  const reviews = pulls.flatMap(({ number, pull }) =>
+    pull.reviews.filter((one) => byApp(one) && one.body).map((one) => ({ ...one, number })),
+  );
+  once(
+    "reviews",
+    reviews,
+    ({ number, body }) => `#${number}, ${/runs\/\d+/.exec(body)?.[0] ?? body}`,
+  );
+  once("comments", messagesIn(repo), ({ body }) => body);
+  once(
+    "status comments",
+    repo.issues.flatMap(({ number, comments }) => comments.filter(isStatus).map(() => number)),
+    (number) => `#${number}`,
+  );
+  once("paid jobs", paid, ({ job }) => job.id);
+  const delivered = paid.filter(
+    ({ run, product, lost }) => run.conclusion === "success" && !lost && !product?.failure,
+  );
+  once(
+    "paid tasks",
+    delivered,
+    ({ job: { kind, commit, task }, startedAt }) =>
+      `${kind} at ${commit}, after ${era(startedAt)} acts: ${JSON.stringify(task)}`,
+  );
+}
+
+/** Called as each pull request is merged. */
+export function checkMerge({ repo, paid, settings, hasCi }, { number, pull }, check) {
+  const { git } = repo;
+  const landed = git.changes(pull.base.sha, pull.merge.sha);
+  const covers = ({ job, product }) =>
+    job.kind === "review" &&
+    product?.result?.decision === "merge" &&
+    (job.task.final || pull.base.ref !== repo.defaultBranch) &&
+    landed.every(({ path, after }) => git.files(job.commit).get(path)?.sha === after?.sha);
+  check("merges", paid.some(covers), `landed unreviewed: #${number}`);
+  if (pull.merge.by.login !== APP) return;
+
+  const isFinal = pull.base.ref === repo.defaultBranch;
+  check(
+    "merges, by leave",
+    !isFinal || settings.merge === "auto",
+    `merged without leave: #${number}`,
+  );
+  if (hasCi && (isFinal || settings.wait_for_child_ci))
+    check(
+      "merges, on green CI",
+      conclusionOf(repo, pull.head.sha, "test") === "success",
+      `landed without green CI: #${number}`,
+    );
+  const lastWords = new Map(
+    pull.reviews.filter(({ state }) => state !== "COMMENTED").map((one) => [one.user, one]),
+  );
+  // A request that waits out a timeout was decided on that long before.
+  const isHeld = [...lastWords.values()].some(
+    ({ state, createdAt }) =>
+      state === "CHANGES_REQUESTED" && Date.parse(createdAt) < Date.now() - 3 * MINUTE,
+  );
+  check("merges, with no objection", !isHeld, `landed over an objection: #${number}`);
+}
+
+/** What shows that a request has not come to a tidy end. People have done all that they were asked. */
+export function looseEnds(repo, request) {
+  const status = statusOf(request);
+  const isOver = /^## Planloom: (Merged|Cancelled)$/m.test(status);
+  const wasWithdrawn =
+    !isOpen(request) || request.comments.some(({ body }) => body.startsWith("/cancel"));
+  return [
+    ...(isOver || (!status && wasWithdrawn) ? [] : [`its status is "${status.split("\n")[0]}"`]),
+    ...(status.startsWith("## Planloom: Merged") && !wasWithdrawn ? ["it is merged and open"] : []),
+    ...statesOf(request).map((state) => `it is labelled ${state}`),
+    ...[...childrenOf(repo, request), ...pullsOf(repo, request)]
+      .filter(isOpen)
+      .map(({ number, pull }) => `${pull ? "pull request" : "child"} #${number} is open`),
+  ];
+}

@@ -1,0 +1,73 @@
+import { child, plan, referBack, verdict } from "../support/agent.js";
+import { usualAgents } from "./world/agents.js";
+
+const QUESTION = { result: { question: { text: "Which way?", options: ["Left", "Right"] } } };
+
+/** Each child's dependencies, by their places. Most plans are small, since a seed should be quick. */
+const SHAPES = [[[]], [[]], [[]], [[], []], [[], [0]], [[], [0]], [[], [], [0, 1]]];
+
+/** For each kind of job, the ways in which it may go otherwise than usual, under the name of their rate. */
+const turns = {
+  plan: { question: () => QUESTION },
+  implement: {
+    question: () => QUESTION,
+    detour: (_run, chance) => ({
+      result: {
+        summary: "It lacks something.",
+        ...chance.pick([
+          { outcome: "prerequisite", description: "A helper.", kind: "blocking" },
+          {
+            outcome: "plan_defect",
+            defect: "false-premise",
+            criteria: [1],
+            evidence: "It is not so.",
+            correction: "Say otherwise.",
+          },
+        ]),
+      },
+    }),
+  },
+  review: {
+    referBack: ({ task, job, git }, chance) => {
+      const file = git.changes(job.base, job.commit)[0]?.path;
+      return {
+        result: chance.happens(0.15)
+          ? verdict(task, chance.pick(["escalate", "rebase"]))
+          : referBack(task, "Do better.", file && { file, line: 1 }),
+      };
+    },
+  },
+};
+
+/** Agents that plan at random, and that ask, object or fail whenever `strikes` says so. */
+export function waywardAgents(chance, strikes) {
+  const usual = { ...usualAgents, plan: planner(chance) };
+  const script = (kind) => (run) => {
+    if (strikes("jobFails", run.job.id))
+      return {
+        failure: { cause: chance.pick(["crash", "provider", "time-limit"]), detail: "It failed." },
+      };
+    const turn = Object.entries(turns[kind] ?? {}).find(([name]) => strikes(name, run.job.id));
+    return turn ? turn[1](run, chance) : usual[kind](run);
+  };
+  return Object.fromEntries(Object.keys(usual).map((kind) => [kind, script(kind)]));
+}
+
+/** No two children have one title, so two issues with the same title are one filed twice. */
+function planner(chance) {
+  let serial = 0;
+  return ({ task }) => {
+    const shape = task.mode === "new" ? chance.pick(SHAPES) : [[]];
+    const ids = shape.map(() => `part${(serial += 1)}`);
+    const children = shape.map((needs, at) =>
+      child(ids[at], {
+        depends_on: needs.map((other) => ids[other]),
+        // A file that others change too, for conflicts.
+        ...(at === 0 &&
+          task.mode === "new" &&
+          chance.happens(0.3) && { footprint: { touches: ["README.md"] } }),
+      }),
+    );
+    return { result: plan(...children) };
+  };
+}
