@@ -10,11 +10,12 @@ import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub, PlainOctokit } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
+import { ledgerOf } from "../store/pacing.ts";
 import { openSqlite } from "../store/sqlite.ts";
 import { listen } from "../webhooks/handlers.ts";
 
 export interface Intervals extends Timing {
-  /** Between two writes of one installation. */
+  /** Between two writes of one installation. The spans of GitHub's secondary limits scale with it. */
   writeGapMs: number;
   /** Before the first retry of a failed effect; later ones double. */
   retryMs: number;
@@ -62,10 +63,11 @@ export async function startApp(options: AppOptions): Promise<RunningApp> {
   const probotFor = ({ appId, privateKey }: Credentials): Promise<Probot> =>
     new Probot({ appId, privateKey, secret, baseUrl, log, Octokit: PlainOctokit }).ready();
   const probot = await probotFor(options);
-  const github = new GitHub(probot, intervals.writeGapMs);
-  const reviewer =
-    options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
   const db = await openSqlite(options.database);
+  const githubOf = (app: Probot): GitHub =>
+    new GitHub(app, intervals.writeGapMs, (installation) => ledgerOf(db, installation));
+  const github = githubOf(probot);
+  const reviewer = options.reviewer && githubOf(await probotFor(options.reviewer));
 
   const activity = new Activity(log);
   const parts = {

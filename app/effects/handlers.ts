@@ -3,17 +3,14 @@ import { putCheck, readChecks, rerunFailed } from "../github/checks.ts";
 import {
   addComment,
   closeIssue,
-  editComment,
   editIssue,
   fileIssue,
   fileUnlessOpen,
   linkBlocker,
   readIssue,
-  swapLabels,
 } from "../github/issues.ts";
 import { dequeue } from "../github/merging.ts";
-import { editPull, inspectPull, markReady, openPull, rewriteBody } from "../github/pulls.ts";
-import { withSection } from "../views/pull.ts";
+import { editPull, inspectPull, markReady, openPull } from "../github/pulls.ts";
 import { branchHandlers } from "./branches.ts";
 import { collect, readUsage } from "./collect.ts";
 import type { Handlers } from "./context.ts";
@@ -24,12 +21,14 @@ import { locate } from "./locate.ts";
 import { checkPrerequisite } from "./prerequisite.ts";
 import { checkProbe } from "./probe.ts";
 import { readNeighbour, readRepository } from "./read-repository.ts";
+import { showHandlers } from "./show.ts";
 import { postVerdict } from "./verdict.ts";
 
 export const handlers: Handlers = {
   ...dispatchHandlers,
   ...branchHandlers,
   ...conversationHandlers,
+  ...showHandlers,
   collect,
   locate,
   "read-usage": readUsage,
@@ -82,15 +81,8 @@ export const handlers: Handlers = {
   "post-review": postVerdict,
   land,
 
-  async "show-status"({ client, once }, { number, body, commentId }) {
-    if (commentId && (await editComment(client, commentId, body))) return { commentId };
-    return { commentId: await addComment(client, number, body, once) };
-  },
-  "show-label": ({ client }, { number, add, remove }) => swapLabels(client, number, add, remove),
   "show-check": async ({ client, once }, { head, check, checkId }) => ({
     name: check.name,
     id: await putCheck(client, head, check, checkId, once),
   }),
-  "show-body": ({ client }, { number, section }) =>
-    rewriteBody(client, number, (body) => withSection(body, section)),
 };

@@ -113,6 +113,7 @@ export function decide(
     structuredClone(before) ??
     (fact.type === "command" ? { ...newPlan(fact), end: "unstarted" } : undefined);
   if (!plan) return { plan, effects: [] };
+  plan.since ??= now;
   const turn = new Turn(plan, now, timing);
   if (fact.type === "command") obey(turn, fact, started !== undefined);
   else record(turn, fact);

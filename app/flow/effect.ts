@@ -159,13 +159,16 @@ interface Effects {
     Landing,
   ];
 
-  "show-status": [{ number: number; body: string; commentId?: number }, { commentId: number }];
-  "show-label": [{ number: number; add?: string; remove: string[] }, void];
+  "show-status": [
+    { number: number; body: string; commentId?: number },
+    { commentId: number; digest: string },
+  ];
+  "show-label": [{ number: number; add?: string; remove: string[] }, { label?: string }];
   "show-check": [
     { head: string; check: CheckView; checkId?: number },
     { name: string; id: number },
   ];
-  "show-body": [{ number: number; section: string }, void];
+  "show-body": [{ number: number; section: string }, { number: number; digest: string }];
 }
 
 export type EffectType = keyof Effects;

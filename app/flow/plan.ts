@@ -17,6 +17,8 @@ export interface Plan {
   id: string;
   installation: number;
   startedBy: string;
+  /** When it was first decided. */
+  since?: number;
   request: Request;
   /** The repositories that it may change, by slug. Empty until its own has been read. */
   repos: Record<string, Repo>;

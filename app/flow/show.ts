@@ -89,9 +89,17 @@ function showBody(turn: Turn, work: Work): void {
   turn.ask(work, "show-body", { number: pull.number, section });
 }
 
-export const showReports: Pick<Reports, "show-status"> & Pick<Reports<Work>, "show-check"> = {
-  "show-status"({ plan }, _item, { commentId }) {
-    plan.shown.commentId = commentId;
+export const showReports: Pick<Reports, "show-status" | "show-label"> &
+  Pick<Reports<Work>, "show-check" | "show-body"> = {
+  "show-status"({ plan, now }, _item, sent) {
+    plan.shown.commentId = sent.commentId;
+    plan.shown.status = { digest: sent.digest, at: now };
+  },
+  "show-label"({ plan }, _item, { label }) {
+    plan.shown.label = label;
+  },
+  "show-body"(_turn, { pull }, sent) {
+    if (pull?.number === sent.number) pull.shown.body = sent.digest;
   },
   "show-check"(_turn, { pull }, { name, id }) {
     const shown = pull?.shown.checks[name];

@@ -1,5 +1,6 @@
 import type { Effect, EffectInput, EffectResult, EffectType } from "./effect.ts";
 import type { Item, Plan } from "./plan.ts";
+import { isCosmetic } from "./show.ts";
 
 export interface Timing {
   /** How long CI gets to appear on a commit before we take it that none will. */
@@ -47,10 +48,12 @@ export class Turn {
     this.#add({ id: this.nextId(), type, repo, input });
   }
 
-  /** Whether an item has an effect under way: of the given types, or else of any. */
+  /** Whether an item has an effect under way: of the given types, or else of any that is not cosmetic. */
   awaits(item: Item, ...types: EffectType[]): boolean {
     return Object.values(this.plan.pending).some(
-      (pending) => pending.item === item.id && (types.length === 0 || types.includes(pending.type)),
+      (pending) =>
+        pending.item === item.id &&
+        (types.length === 0 ? !isCosmetic(pending.type) : types.includes(pending.type)),
     );
   }
 

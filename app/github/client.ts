@@ -1,8 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setMaxListeners } from "node:events";
 import { ProbotOctokit, type Probot } from "probot";
-import { limitWaitMs, queryLimitWaitMs, requireWhole, Withdrawn } from "./errors.ts";
-import { Pacer, type Priority } from "./pacer.ts";
+import { LATE_GAPS } from "./allowance.ts";
+import { CONTENT_WRITE, costOf } from "./cost.ts";
+import { headersOf, limitWaitMs, queryLimitWaitMs, requireWhole, Withdrawn } from "./errors.ts";
+import { type Ledger, Pacer, type Priority } from "./pacer.ts";
 
 const API_VERSION = "2022-11-28";
 const REQUEST_TIMEOUT_MS = 120_000;
@@ -25,6 +27,8 @@ export interface Sending {
   priority: Priority;
   /** Asked when a write's turn comes, which may be long after it was decided. */
   stillWanted?: () => Promise<boolean>;
+  /** A turn that has been waited for already, which one write may use before it lapses. */
+  turn?: { until: number };
 }
 
 const sending = new AsyncLocalStorage<Sending>();
@@ -39,11 +43,14 @@ export class GitHub {
   readonly #probot: Probot;
   readonly #writeGapMs: number;
   readonly #installations = new Map<number, Promise<ProbotOctokit>>();
+  readonly #pacers = new Map<number, Pacer>();
+  readonly #ledgerOf: ((installation: number) => Ledger) | undefined;
   readonly #closing = new AbortController();
   #login: string | undefined;
 
-  constructor(probot: Probot, writeGapMs: number) {
+  constructor(probot: Probot, writeGapMs: number, ledgerOf?: (installation: number) => Ledger) {
     this.#probot = probot;
+    this.#ledgerOf = ledgerOf;
     setMaxListeners(0, this.#closing.signal);
     this.#writeGapMs = writeGapMs;
   }
@@ -67,11 +74,27 @@ export class GitHub {
   async repo(installation: number, slug: string): Promise<RepoClient> {
     const octokit =
       this.#installations.get(installation) ??
-      this.#probot
-        .auth(installation)
-        .then((plain) => paced(plain, new Pacer(this.#writeGapMs, this.#closing.signal)));
+      this.#probot.auth(installation).then((plain) => paced(plain, this.#pacerOf(installation)));
     this.#installations.set(installation, octokit);
     return { octokit: await octokit, at: split(slug), login: await this.login() };
+  }
+
+  /**
+   * Waits for a cosmetic write's turn and only then starts `work`, so that what it reads and writes
+   * is fresh. The rest of its requests go as work, or a change could stay half made for long.
+   */
+  async inTurn<Result>(installation: number, work: () => Promise<Result>): Promise<Result> {
+    await this.#pacerOf(installation).run("cosmetic", CONTENT_WRITE, () => Promise.resolve());
+    const turn = { until: Date.now() + this.#writeGapMs * (LATE_GAPS - 1) };
+    return sendAs({ ...sending.getStore(), priority: "work", turn }, work);
+  }
+
+  #pacerOf(installation: number): Pacer {
+    const pacer =
+      this.#pacers.get(installation) ??
+      new Pacer(this.#writeGapMs, this.#closing.signal, this.#ledgerOf?.(installation));
+    this.#pacers.set(installation, pacer);
+    return pacer;
   }
 }
 
@@ -80,30 +103,33 @@ function split(slug: string): RepoClient["at"] {
   return { owner, repo };
 }
 
+/** The token is added inside this hook, and so only once a request's wait is over. */
 function paced(octokit: ProbotOctokit, pacer: Pacer): ProbotOctokit {
   octokit.hook.wrap("request", async (request, options) => {
-    const { priority, stillWanted }: Sending = sending.getStore() ?? { priority: "work" };
-    const isQuery = options.url === "/graphql";
-    const writes = isQuery
-      ? String(options["query"]).startsWith("mutation")
-      : options.method !== "GET";
+    const { priority, stillWanted, turn }: Sending = sending.getStore() ?? { priority: "work" };
+    const cost = costOf(options.method, options.url, options["query"]);
     options.headers["x-github-api-version"] = API_VERSION;
 
     for (let refusals = 0; ; refusals += 1) {
-      const sent = await pacer.run(priority, writes, async () => {
-        if (writes && stillWanted && !(await stillWanted())) throw new Withdrawn();
+      const send = async (): Promise<Awaited<ReturnType<typeof request>> | void> => {
+        if (cost.writes && stillWanted && !(await stillWanted())) throw new Withdrawn();
         options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
         try {
           const response = await request(options);
+          pacer.hear(cost, response.headers);
           requireWhole(response);
-          const wait = isQuery ? queryLimitWaitMs(response, refusals) : undefined;
+          const wait = cost.api === "graphql" ? queryLimitWaitMs(response, refusals) : undefined;
           return wait === undefined ? response : pacer.hold(wait);
         } catch (error) {
+          pacer.hear(cost, headersOf(error));
           const wait = limitWaitMs(error, refusals);
           if (wait === undefined) throw error;
           return pacer.hold(wait);
         }
-      });
+      };
+      const hasTurn = cost.writes && turn && Date.now() < turn.until;
+      if (hasTurn) turn.until = 0;
+      const sent = await (hasTurn ? send() : pacer.run(priority, cost, send));
       if (sent) return sent;
     }
   });

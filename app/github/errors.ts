@@ -23,7 +23,7 @@ interface Answer {
 /** Thrown in place of sending a write that the plan no longer wants. */
 export class Withdrawn extends Error {}
 
-/** GitHub has yet to work out the answer. */
+/** There is no answer yet, though a later attempt may get one. */
 export class NotYet extends Error {}
 
 class CutOff extends Error {}
@@ -69,16 +69,19 @@ export function isTransient(error: unknown): boolean {
   );
 }
 
+export function headersOf(error: unknown): Record<string, unknown> {
+  return failedRequest.safeParse(error).data?.response?.headers ?? {};
+}
+
 /** How long to wait if this is a rate limit's refusal, after which it is safe to send again. */
 export function limitWaitMs(error: unknown, refusals: number): number | undefined {
-  const { status, response } = failedRequest.safeParse(error).data ?? {};
-  if (!(error instanceof Error) || (status !== 403 && status !== 429)) return undefined;
-  const headers = response?.headers ?? {};
+  if (!hasStatus(error, 403, 429)) return undefined;
+  const headers = headersOf(error);
   const limited =
-    status === 429 ||
+    /rate limit/i.test(error.message) ||
+    hasStatus(error, 429) ||
     "retry-after" in headers ||
-    headers["x-ratelimit-remaining"] === "0" ||
-    /rate limit/i.test(error.message);
+    headers["x-ratelimit-remaining"] === "0";
   return limited ? waitFrom(headers, refusals) : undefined;
 }
 

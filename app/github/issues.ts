@@ -151,6 +151,17 @@ export async function editComment(
   );
 }
 
+export async function labelsAmong(
+  { octokit, at }: RepoClient,
+  number: number,
+  names: readonly string[],
+): Promise<string[]> {
+  const { labels } = (await octokit.rest.issues.get({ ...at, issue_number: number })).data;
+  return names.filter((name) =>
+    labels.some((label) => (typeof label === "string" ? label : label.name) === name),
+  );
+}
+
 export async function swapLabels(
   { octokit, at }: RepoClient,
   number: number,

@@ -60,7 +60,7 @@ export interface EndedRun extends Run {
   repeated: boolean;
   /** It ended before any runner took it, and so cost nothing. */
   unstarted: boolean;
-  /** From its start to its end, in whole minutes as GitHub bills them. */
+  /** Its time on runners, in whole minutes as GitHub bills them. */
   minutes: number;
 }
 
@@ -76,27 +76,34 @@ export async function readEndedRun(
   const repeated = (data.run_attempt ?? 1) > 1;
   const ours = dispatched || isRunOf(client, job, data);
   if (!ours || (data.status !== "completed" && !repeated)) return undefined;
+  const conclusion = data.conclusion ?? "unknown";
+  const isVoid = !repeated && ["skipped", "startup_failure"].includes(conclusion);
+  const spells = isVoid ? [] : await minutesOnRunners(client, id, data.updated_at);
   return {
     id,
     url: data.html_url,
-    conclusion: data.conclusion ?? "unknown",
+    conclusion,
     repeated,
-    unstarted:
-      !repeated &&
-      (["skipped", "startup_failure"].includes(data.conclusion ?? "") ||
-        (data.conclusion === "cancelled" && !(await hadRunner(client, id)))),
-    minutes: Math.max(
-      1,
-      Math.ceil(
-        (Date.parse(data.updated_at) - Date.parse(data.run_started_at ?? data.created_at)) / 60_000,
-      ),
-    ),
+    unstarted: isVoid || (!repeated && conclusion === "cancelled" && spells.length === 0),
+    minutes: spells.reduce((sum, minutes) => sum + minutes, 0),
   };
 }
 
-async function hadRunner({ octokit, at }: RepoClient, id: number): Promise<boolean> {
+/** A run's own times include its wait for a runner. Those of its jobs do not. */
+async function minutesOnRunners(
+  { octokit, at }: RepoClient,
+  id: number,
+  lastSeen: string,
+): Promise<number[]> {
   const { data } = await octokit.rest.actions.listJobsForWorkflowRun({ ...at, run_id: id });
-  return data.jobs.some(({ runner_id, steps }) => runner_id || steps?.length);
+  return data.jobs
+    .filter(({ runner_id, steps }) => runner_id || steps?.length)
+    .map(({ started_at, completed_at }) =>
+      Math.max(
+        1,
+        Math.ceil((Date.parse(completed_at ?? lastSeen) - Date.parse(started_at)) / 60_000),
+      ),
+    );
 }
 
 function isRunOf({ login }: RepoClient, job: string, run: RunFields): boolean {

@@ -183,6 +183,7 @@ export interface CheckRun {
   /** For a job of a workflow run. */
   log?: string;
   createdAt: string;
+  completedAt?: string;
 }
 
 export interface Status {

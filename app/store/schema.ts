@@ -28,6 +28,8 @@ export interface Tables {
   claims: { job: string; plan: string; installation: number; body: string };
   /** `day` counts UTC days since 1970. */
   daily_use: { installation: number; day: number; usd: number; minutes: number };
+  /** What each installation has used of GitHub's rate limits. */
+  pacing: { installation: number; version: number; body: string };
   /** What each job was sent, and what it returned. */
   jobs: { id: string; plan: string; body: string; artifact: string | null };
 }

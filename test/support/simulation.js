@@ -2,6 +2,7 @@ import { ownerOf, wouldDeadlock } from "../../app/flow/building/prerequisites.ts
 import { decide } from "../../app/flow/decide.ts";
 import { admit, claimsOf } from "../../app/flow/jobs/slots.ts";
 import { targetOf } from "../../app/flow/lookup.ts";
+import { digest } from "../../app/flow/show.ts";
 import { isStillWanted } from "../../app/flow/wanted.ts";
 import { settingsSchema } from "../../contracts/settings.ts";
 
@@ -195,7 +196,9 @@ export class Simulation {
         this.surprise()
           ? { landed: false, because: this.pick(["conflict", "behind", "moved"]) }
           : { landed: true },
-      "show-status": () => ({ commentId: 1 }),
+      "show-status": ({ body }) => ({ commentId: 1, digest: digest(body) }),
+      "show-label": ({ add }) => ({ label: add }),
+      "show-body": ({ number: pull, section }) => ({ number: pull, digest: digest(section) }),
       "show-check": ({ check }) => ({ name: check.name, id: 1 }),
       "check-prerequisite": ({ number: issue }) => {
         const plans = [...this.plans.values()];

@@ -67,7 +67,7 @@ export function charge(
   { usd, minutes }: Usage,
 ): void {
   spent.usd += usd ?? reserved?.usd ?? 0;
-  // A run's length includes its wait for a runner, which costs nothing.
+  // The workflow's own steps may outlast the job's limit, and no cap may be passed for them.
   spent.minutes += Math.min(minutes ?? Infinity, Math.ceil(reserved?.minutes ?? 0) + 1);
 }
 

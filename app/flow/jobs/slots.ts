@@ -20,6 +20,8 @@ export interface Claim {
   /** Once granted, what it holds. */
   reserved?: Reservation;
   footprint: string[];
+  /** The limit on parallel jobs in the settings of the job's repository. */
+  limit?: number;
   /** Until it is granted, what it asks for. */
   wish?: Wish;
   /** Stands for no job: it keeps its repository's jobs from starting while their model's provider refuses. */
@@ -27,9 +29,11 @@ export interface Claim {
 }
 
 interface Wish {
-  /** The limit on parallel jobs in the settings of the job's repository. */
-  limit: number;
   priority: number;
+  /** It takes existing work nearer its end, and starts nothing new. */
+  finishes: boolean;
+  /** When its plan began. */
+  since: number;
   /** The work, in points, that waits on this job. */
   remaining: number;
   perJob: Amounts;
@@ -56,7 +60,8 @@ export function claimsOf(plan: Plan): Claim[] {
     const wish = job.reserved
       ? undefined
       : wishOf(plan, item, remaining.get(item.id) ?? Number.MAX_SAFE_INTEGER);
-    return [{ job: job.id, planId, repo, reserved: job.reserved, footprint, wish }];
+    const limit = repoOf(plan, item).settings.limits.parallel_jobs;
+    return [{ job: job.id, planId, repo, reserved: job.reserved, footprint, limit, wish }];
   });
   return [
     ...active,
@@ -78,8 +83,9 @@ function wishOf(plan: Plan, item: Item, remaining: number): Wish {
   const child = item.kind === "child" ? item : undefined;
   const perJob = { usd: limits.usd_per_job, minutes: limits.job_minutes };
   return {
-    limit: limits.parallel_jobs,
     priority: child?.priority ?? child?.planned.priority_override?.value ?? priorityFor(plan),
+    finishes: !startsWork(item),
+    since: plan.since ?? 0,
     remaining,
     perJob,
     perDay: amounts((resource) => limits[`${resource}_per_day`]),
@@ -90,38 +96,78 @@ function wishOf(plan: Plan, item: Item, remaining: number): Wish {
   };
 }
 
+function startsWork(item: Item): boolean {
+  const kind = item.job?.kind;
+  if (kind === "implement") return item.kind === "child" && !item.revision;
+  return kind === "plan" || kind === "survey";
+}
+
 /**
- * Chooses which waiting jobs start now: the most urgent first, then the longest remaining path.
+ * Chooses which waiting jobs start now.
  * A footprint is taken whole or not at all, and only by a job that then runs, so none can deadlock.
  */
 export function admit<Stored extends Claim>(
   claims: readonly Stored[],
   today: Amounts,
 ): (Stored & { reserved: Reservation })[] {
-  const running: Claim[] = claims.filter(({ reserved }) => reserved);
+  const holders: Claim[] = claims.filter(({ reserved }) => reserved);
   const blocked = claims.flatMap(({ blocks, repo }) => (blocks ? [repo] : []));
-  const waiting = claims
-    .flatMap((claim) =>
-      claim.wish && !claim.reserved && !blocked.includes(claim.repo)
-        ? [{ claim, ...claim.wish }]
-        : [],
-    )
-    .toSorted((a, b) => a.priority - b.priority || b.remaining - a.remaining);
+  const waiting = claims.flatMap((claim) =>
+    claim.wish && !claim.reserved && !blocked.includes(claim.repo)
+      ? [{ claim, ...claim.wish }]
+      : [],
+  );
+  // A repository's lower limit counts only its own jobs, or busier ones could keep it out for ever.
+  const slots = claims.reduce((most, { limit = 0 }) => Math.max(most, limit), 0);
+  if (waiting.length === 0 || holders.length >= slots) return [];
   const territoryOf = ({ repo, footprint }: Claim): Territory =>
     new Territory(footprint.map((path) => `${repo}/${path}`));
-  const taken = waiting.length > 0 ? running.map(territoryOf) : [];
+  const taken = holders.map(territoryOf);
   const admitted: (Stored & { reserved: Reservation })[] = [];
-  for (const { claim, ...wish } of waiting) {
-    const holders = [...running, ...admitted];
-    const reserved = holders.length < wish.limit && reserve(claim, wish, holders, today);
+  for (const { claim, ...wish } of inFairOrder(waiting, holders)) {
+    if (holders.length >= slots) break;
+    const inRepo = holders.filter(({ repo }) => repo === claim.repo).length;
+    const reserved = inRepo < (claim.limit ?? slots) && reserve(claim, wish, holders, today);
     if (!reserved) continue;
     const territory = territoryOf(claim);
-    if (taken.every((other) => other.sharedWith(territory).length === 0))
+    if (taken.every((other) => other.sharedWith(territory).length === 0)) {
       admitted.push({ ...claim, reserved });
+      holders.push({ ...claim, reserved });
+    }
     // Also when it must wait, or smaller jobs behind it could keep its paths busy for ever.
     taken.push(territory);
   }
   return admitted;
+}
+
+/**
+ * Each plan puts forward its most urgent job with the longest remaining path. Of those, the most
+ * urgent goes first, then that of the plan that holds fewest slots, then one that finishes work,
+ * then the oldest plan's. `holders` may grow between two jobs.
+ */
+function* inFairOrder<Waiting extends Wish & { claim: Claim }>(
+  waiting: readonly Waiting[],
+  holders: readonly Claim[],
+): Generator<Waiting> {
+  const queues = new Map<string, Waiting[]>();
+  for (const one of waiting.toSorted(
+    (a, b) => a.priority - b.priority || b.remaining - a.remaining,
+  ))
+    queues.set(one.claim.planId, [...(queues.get(one.claim.planId) ?? []), one]);
+  const held = ({ claim }: Waiting): number =>
+    holders.filter(({ planId }) => planId === claim.planId).length;
+  const order = (a: Waiting, b: Waiting): number =>
+    a.priority - b.priority ||
+    held(a) - held(b) ||
+    Number(b.finishes) - Number(a.finishes) ||
+    a.since - b.since;
+  for (let left = waiting.length; left > 0; left -= 1) {
+    const next = [...queues.values()]
+      .flatMap((queue) => queue.slice(0, 1))
+      .reduce((best, one) => (order(one, best) < 0 ? one : best));
+    queues.get(next.claim.planId)?.shift();
+    yield next;
+  }
 }
 
 /** A job waits for its whole limit while others may yet hand some back. Alone, it takes what is left. */

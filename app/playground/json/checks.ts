@@ -30,7 +30,7 @@ export function checkRunJson(hub: Hub, repo: Repo, check: CheckRun): Json {
     status: check.status,
     conclusion: check.conclusion,
     started_at: check.createdAt,
-    completed_at: check.conclusion ? check.createdAt : null,
+    completed_at: check.conclusion ? (check.completedAt ?? check.createdAt) : null,
     output: {
       title,
       summary,
@@ -132,7 +132,7 @@ export function jobJson(hub: Hub, repo: Repo, run: Run, check: CheckRun): Json {
     conclusion: check.conclusion,
     created_at: check.createdAt,
     started_at: check.createdAt,
-    completed_at: check.conclusion ? check.createdAt : null,
+    completed_at: check.conclusion ? (check.completedAt ?? check.createdAt) : null,
     labels: [],
     runner_id: ran ? 1 : null,
     runner_name: ran ? "playground" : null,

@@ -35,7 +35,7 @@ export async function addCheckRun(
 }
 
 export function completeCheckRun(scene: Scene, check: CheckRun, conclusion: string): Promise<void> {
-  Object.assign(check, { status: "completed", conclusion });
+  Object.assign(check, { status: "completed", conclusion, completedAt: timestamp() });
   return announceCheck(scene, check, "completed");
 }
 

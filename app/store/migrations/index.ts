@@ -1,5 +1,6 @@
 import { Migrator, type Kysely } from "kysely";
 import type { Tables } from "../schema.ts";
+import { pacing } from "./pacing.ts";
 import { plans } from "./plans.ts";
 import { repos } from "./repos.ts";
 
@@ -7,6 +8,7 @@ import { repos } from "./repos.ts";
 const migrations = {
   "001-plans": plans,
   "002-repos": repos,
+  "003-pacing": pacing,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {

@@ -12,7 +12,9 @@ function paced() {
   const send =
     (writes) =>
     (name, priority = "work") =>
-      void pacer.run(priority, writes, async () => sent.push(`${name}@${Date.now()}`));
+      void pacer.run(priority, { api: "core", writes, content: false }, async () =>
+        sent.push(`${name}@${Date.now()}`),
+      );
   return { pacer, sent, write: send(true), read: send(false) };
 }
 
@@ -68,7 +70,9 @@ test("requests in flight are capped, and one that fails gives up its place", asy
     await broken.opened;
     throw new Error("No answer.");
   }
-  const all = Promise.allSettled(Array.from({ length: 150 }, () => pacer.run("work", false, fail)));
+  const all = Promise.allSettled(
+    Array.from({ length: 150 }, () => pacer.run("work", { api: "core" }, fail)),
+  );
   await vi.runAllTimersAsync();
   expect(started).toBe(20);
 
