@@ -40,6 +40,7 @@ local("try")
 
 local("playground")
   .description("keep a local GitHub and the App running, for any GitHub client")
+  .option("--rate-limits", "hold the App to GitHub's rate limits and pace")
   .action(async (options) => exit(await (await import("./playground.ts")).keepPlayground(options)));
 
 program

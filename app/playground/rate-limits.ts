@@ -40,7 +40,7 @@ interface Bill {
 const graphqlBody = z.object({ query: z.string() });
 
 /** GitHub's limits on each installation of an App. Its limit on processor time is left out. */
-export function rateLimits(hub: Hub): { enforce: Interceptor; report: LimitReport } {
+export function limitRates(hub: Hub): { enforce: Interceptor; report: LimitReport } {
   const report: LimitReport = { refusals: [], peaks: {} };
   const tabs = new Map<number, Tab>();
   const note = (name: string, used: number, limit: number): void => {

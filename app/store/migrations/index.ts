@@ -2,13 +2,15 @@ import { Migrator, type Kysely } from "kysely";
 import type { Tables } from "../schema.ts";
 import { pacing } from "./pacing.ts";
 import { plans } from "./plans.ts";
+import { replicas } from "./replicas.ts";
 import { repos } from "./repos.ts";
 
 /** They run in the order of their names. One that has been released never changes. */
 const migrations = {
   "001-plans": plans,
   "002-repos": repos,
-  "003-pacing": pacing,
+  "003-replicas": replicas,
+  "006-pacing": pacing,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {
