@@ -50,3 +50,20 @@ test.each([
 
   expect(await readEndedRun(client, "j1", 7, true)).toMatchObject({ unstarted });
 });
+
+test("a run's minutes leave out its wait for a runner", async () => {
+  const { api, client } = await mockGitHub();
+  const at = (time) => `2030-01-01T${time}Z`;
+  const run = { run_started_at: at("00:00:00"), updated_at: at("02:04:40") };
+  const job = {
+    created_at: at("00:00:00"),
+    started_at: at("02:00:00"),
+    completed_at: at("02:04:30"),
+  };
+  api
+    .get(`${REPO}/actions/runs/7`)
+    .reply(200, { status: "completed", conclusion: "success", ...run });
+  api.get(`${REPO}/actions/runs/7/jobs`).reply(200, { jobs: [{ runner_id: 4, ...job }] });
+
+  expect(await readEndedRun(client, "j1", 7, true)).toMatchObject({ minutes: 5 });
+});
