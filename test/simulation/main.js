@@ -40,9 +40,9 @@ else {
     console.log(`To replay one: npm run simulate -- ${[...failing][0]} --trace`);
 }
 
-function printStep(line, body = "") {
+function printStep(line, body) {
   const time = new Date(Date.now() - START).toISOString().slice(11, 23);
-  console.log(`${time} ${line} ${body.replace(/(\\n|\s)+/g, " ").slice(0, 200)}`);
+  console.log(`${time} ${line} ${(body ?? "").replace(/(\\n|\s)+/g, " ").slice(0, 200)}`);
 }
 
 function printIssue({ number, title, state, labels, comments, pull }) {

@@ -2,6 +2,7 @@ import { pino } from "pino";
 import { assembleApp, GITHUB_INTERVALS } from "../../../app/cli/assemble-app.ts";
 import { Store } from "./store.js";
 
+const DEAD = new Error("The process is dead.");
 const FOR_EVER = () => new Promise(() => {});
 
 /** The real App as a process that can be killed, and started again on the same database. */
@@ -23,29 +24,37 @@ export class AppProcess {
   }
 
   async start() {
-    const life = (this.#life = {});
+    const life = (this.#life = { requests: new Set() });
     const { fetch, intervals, ...options } = this.#options;
-    // A dead process does nothing more, not even fail.
-    const step = (what) => {
-      if (life === this.#life) this.onStep(what);
-      return life === this.#life ? undefined : FOR_EVER();
+    const survives = (step) => {
+      if (life === this.#life) this.onStep(step);
+      return life === this.#life;
     };
     const app = await assembleApp({
       ...options,
-      db: this.store.connect(step),
-      fetch: async (url, init) => {
-        await step(`request ${url}`);
-        return fetch(url, init).finally(() => step(`answer to ${url}`));
-      },
+      db: this.store.connect((sql) => survives(sql) || FOR_EVER()),
+      // These fail where they might hang, since all Octokits of a process share a request for a token.
+      fetch: (url, init) =>
+        new Promise((resolve, reject) => {
+          life.requests.add(reject);
+          if (!survives(`request ${url}`)) return reject(DEAD);
+          fetch(url, init)
+            .finally(() => survives(`answer to ${url}`) && life.requests.delete(reject))
+            .then(resolve, reject);
+        }),
       intervals: { ...GITHUB_INTERVALS, ...intervals },
-      log: pino({ level: "error" }, { write: (line) => this.errors.push(line) }),
+      log: pino(
+        { level: "error" },
+        { write: (line) => life === this.#life && this.errors.push(line) },
+      ),
     });
     life.app = app;
   }
 
   kill() {
-    const app = this.#life?.app;
+    const { app, requests = [] } = this.#life ?? {};
     this.#life = undefined;
+    for (const reject of requests) reject(DEAD);
     this.store.rollBack();
     // Only to end its timers: it can reach neither the store nor GitHub.
     void app?.stop();
