@@ -1,6 +1,14 @@
 import { posix } from "node:path";
-import { buildSchema, graphql } from "graphql";
+import {
+  buildSchema,
+  execute,
+  parse,
+  validate,
+  type DocumentNode,
+  type GraphQLError,
+} from "graphql";
 import type { Hono } from "hono";
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import type { Hub } from "../hub.ts";
 import { nodeId, type Json } from "../json/basics.ts";
@@ -72,16 +80,30 @@ const request = z.object({
   variables: z.record(z.string(), z.unknown()).optional(),
 });
 
+/** Clients send the same few queries again and again. */
+const compiled = new LRUCache<string, { document?: DocumentNode; faults: readonly GraphQLError[] }>(
+  {
+    max: 100,
+    memoMethod(query) {
+      try {
+        const document = parse(query);
+        return { document, faults: validate(schema, document) };
+      } catch (error) {
+        return { faults: [error as GraphQLError] };
+      }
+    },
+  },
+);
+
 export function graphqlRoutes(server: Hono, hub: Hub): void {
   server.post("/graphql", async (http) => {
     const rootValue = rootFor(hub, authenticate(hub, http));
     const { query, variables } = request.parse(await http.req.json());
-    const { data, errors } = await graphql({
-      schema,
-      source: query,
-      variableValues: variables,
-      rootValue,
-    });
+    const { document, faults } = compiled.memo(query);
+    const { data, errors } =
+      document && faults.length === 0
+        ? await execute({ schema, document, variableValues: variables, rootValue })
+        : { data: undefined, errors: faults };
     return http.json({
       data,
       errors: errors?.map((error) => ({

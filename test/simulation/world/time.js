@@ -9,6 +9,11 @@ export const HOUR = 60 * MINUTE;
 export const START = Date.UTC(2030, 0, 7, 9);
 
 const realImmediate = setImmediate;
+const keys = new Map();
+const importAnew = crypto.subtle.importKey.bind(crypto.subtle);
+/** There is one pair of keys, and reading either takes milliseconds. */
+const importKey = (format, ...rest) =>
+  keys.get(format) ?? keys.set(format, importAnew(format, ...rest)).get(format);
 const NEVER_ABORTED = new AbortController().signal;
 
 export function sleep(ms) {
@@ -37,7 +42,11 @@ export function simulateTime(chance) {
       randomUUID: () => `00000000-0000-4000-8000-${String((uuids += 1)).padStart(12, "0")}`,
     }),
     // Signatures are made and checked on the thread pool.
-    replace(crypto.subtle, { sign: async () => new ArrayBuffer(8), verify: async () => true }),
+    replace(crypto.subtle, {
+      importKey,
+      sign: async () => new ArrayBuffer(8),
+      verify: async () => true,
+    }),
     replace(AbortSignal, { timeout: () => NEVER_ABORTED }),
     replace(globalThis, { Response: LeanResponse }),
   ];
