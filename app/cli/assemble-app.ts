@@ -12,6 +12,7 @@ import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub, PlainOctokit } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
+import { ledgerOf } from "../store/pacing.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
 import { forgetBefore } from "../store/retention.ts";
 import type { Db } from "../store/schema.ts";
@@ -20,7 +21,7 @@ import { listenToRepositories } from "../webhooks/repositories.ts";
 import { Sweep } from "../webhooks/sweep/sweep.ts";
 
 export interface Intervals extends Timing {
-  /** Between two writes of one installation. */
+  /** Between two writes of one installation. The spans of GitHub's secondary limits scale with it. */
   writeGapMs: number;
   /** Before the first retry of a failed effect; later ones double. */
   retryMs: number;
@@ -100,9 +101,10 @@ export async function assembleApp(
       request: { fetch: send },
     }).ready();
   const probot = await probotFor(options);
-  const github = new GitHub(probot, intervals.writeGapMs);
-  const reviewer =
-    options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
+  const githubOf = (app: Probot): GitHub =>
+    new GitHub(app, intervals.writeGapMs, (installation) => ledgerOf(db, installation));
+  const github = githubOf(probot);
+  const reviewer = options.reviewer && githubOf(await probotFor(options.reviewer));
 
   const activity = new Activity(log);
   const every = periodic(db, peers, activity);

@@ -11,6 +11,7 @@ import type { Plan } from "../flow/plan.ts";
 import { nodeId } from "../playground/json/basics.ts";
 import type { GitHubApp, Repo } from "../playground/model.ts";
 import { startPlayground, type Playground } from "../playground/playground.ts";
+import { limitRates } from "../playground/rate-limits.ts";
 import { found } from "../playground/refusal.ts";
 import type { Machine } from "../playground/runner/job.ts";
 import { installationFor } from "../playground/world/installations.ts";
@@ -41,6 +42,8 @@ export interface StackOptions {
   machine: Machine;
   log: Logger;
   intervals?: Partial<Intervals>;
+  /** Whether the playground has GitHub's rate limits, and the App keeps GitHub's pace. */
+  rateLimits?: boolean;
   /** Whether a second App posts the verdicts. */
   reviewer?: boolean;
   action?: ShippedAction;
@@ -65,6 +68,7 @@ export async function startLocalStack({
   machine,
   log,
   intervals,
+  rateLimits,
   reviewer,
   action = builtAction,
   onPlan,
@@ -76,6 +80,7 @@ export async function startLocalStack({
     (keyPair ??= promisify(generateKeyPair)("rsa", { modulusLength: 2048 })),
   ]);
   const { hub } = playground;
+  if (rateLimits) playground.intercept(limitRates(hub).enforce);
   const register = (slug: string): GitHubApp =>
     hub.addApp(slug, {
       permissions: { ...manifest.default_permissions },
@@ -97,7 +102,7 @@ export async function startLocalStack({
     port: 0,
     database: database ?? join(folder, "planloom.sqlite"),
     action,
-    intervals: { ...NO_WAITING, ...intervals },
+    intervals: { ...(rateLimits ? GITHUB_INTERVALS : NO_WAITING), ...intervals },
     log,
     onPlan,
   };

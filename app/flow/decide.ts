@@ -109,6 +109,7 @@ export function decide(
   if (started && before) carryOver(before, started);
   const plan = started ?? structuredClone(before) ?? recordFor(fact);
   if (!plan) return { plan, effects: [] };
+  plan.since ??= now;
   if (told) noteHeard(plan, told);
   if (spent) return { plan, effects: [] };
   const turn = new Turn(plan, now, timing);

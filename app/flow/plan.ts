@@ -18,6 +18,8 @@ export interface Plan {
   id: string;
   installation: number;
   startedBy: string;
+  /** When it was first decided. */
+  since?: number;
   request: Request;
   /** The repositories that it may change, by slug. Empty until its own has been read. */
   repos: Record<string, Repo>;
@@ -74,6 +76,8 @@ export interface Plan {
   hearing: Hearing;
   /** The ids of the earlier plans for the same issue. */
   past: string[];
+  /** It stands for a plan that only GitHub knows of, until `/resume` starts another. */
+  forgotten?: boolean;
   /** GitHub may hold work of this plan's that the store has lost. */
   recovery?: {
     /** It waits for `/resume`, and `stop` is what its planning waited for before that. */

@@ -23,8 +23,8 @@ export function isForgotten(
 
 export function noteForgotten(turn: Turn): void {
   const { plan } = turn;
-  if (!plan.end || (plan.end === "unstarted" && plan.shown.label)) return;
-  plan.end = "unstarted";
+  if (!plan.end || plan.forgotten) return;
+  Object.assign(plan, { end: "unstarted", forgotten: true });
   showNeedsYou(turn);
   turn.send(plan.request.repo, "comment", {
     number: plan.request.number,

@@ -1,6 +1,7 @@
 import { Migrator, type Kysely } from "kysely";
 import { messageOf } from "../../../contracts/text.ts";
 import type { Tables } from "../schema.ts";
+import { pacing } from "./pacing.ts";
 import { plans } from "./plans.ts";
 import { replicas } from "./replicas.ts";
 import { repos } from "./repos.ts";
@@ -11,6 +12,7 @@ const migrations = {
   "001-plans": plans,
   "002-repos": repos,
   "003-replicas": replicas,
+  "006-pacing": pacing,
   "020-sweeps": sweeps,
 };
 
