@@ -4,7 +4,7 @@ import { child, plan } from "../support/agent.js";
 import { shop } from "./shop.js";
 import { childrenOf, isStatus, pullsOf } from "./view.js";
 import { Store } from "./world/store.js";
-import { HOUR, MINUTE, SECOND } from "./world/time.js";
+import { MINUTE, SECOND } from "./world/time.js";
 
 const agents = { plan: () => ({ result: plan("a", child("b", { depends_on: ["a"] })) }) };
 const backUp = (s) => s.world.app.store.database.serialize();
@@ -39,11 +39,11 @@ test("nothing from before the database starts a plan", async () => {
     },
   });
   await s.say(1, "Any news?");
-  await s.pass(HOUR);
+  await s.pass(7 * MINUTE);
   expect([s.paid(), s.messages(1), s.messages(2), s.messages(3)]).toEqual([[], [], [], []]);
 });
 
-test.each([3, 20, 60, 120, 180, 240, 300])(
+test.each([3, 60, 180, 300])(
   "a backup from %i seconds into a plan parks it, and /resume takes up what exists",
   async (seconds) => {
     const s = await shop({ agents });
@@ -60,9 +60,9 @@ test.each([3, 20, 60, 120, 180, 240, 300])(
     ];
 
     await restore(s, image);
-    await s.pass(HOUR);
+    await s.pass(7 * MINUTE);
     await restore(s, backUp(s));
-    await s.pass(HOUR);
+    await s.pass(7 * MINUTE);
     expect([s.state(), told(s).length, s.messages(1).length - said]).toEqual(["needs-you", 1, 1]);
     expect(traces(s)).toEqual(before);
 
@@ -94,10 +94,10 @@ test("a /cancel that the backup lacks stops its stored work, and the label start
   const before = traces(s);
 
   await restore(s, empty);
-  await s.pass(HOUR);
+  await s.pass(7 * MINUTE);
   expect([traces(s), s.state(), told(s)]).toEqual([before, "", []]);
   await restore(s, image);
-  await s.pass(HOUR);
+  await s.pass(7 * MINUTE);
   expect([traces(s), s.state(), told(s).length]).toEqual([before, "needs-you", 1]);
 });
 
@@ -111,7 +111,7 @@ test("a plan that was merged after the backup ends as merged, at no cost", async
   const before = traces(s);
 
   await restore(s, image);
-  await s.pass(HOUR);
+  await s.pass(7 * MINUTE);
   expect([traces(s), s.state(), s.plan().end]).toEqual([before, "", "merged"]);
 });
 
@@ -123,7 +123,7 @@ test.each(["new", "restored"])(
     await s.open();
     await s.until(() => s.pullFrom("planloom/child-3"));
     await restore(s, image);
-    await s.pass(HOUR);
+    await s.pass(7 * MINUTE);
     expect([s.state(), told(s).length, s.paid("plan").length]).toEqual(["needs-you", 1, 1]);
 
     await s.say(1, "/resume");

@@ -9,12 +9,18 @@ export async function shop({
   webhooks = true,
   agents,
   jobs,
+  intervals,
   others = [],
   before,
   ...repository
 } = {}) {
   const plans = new Map();
-  const world = new World({ agents, jobs, onPlan: (plan) => plans.set(plan.request.number, plan) });
+  const world = new World({
+    agents,
+    jobs,
+    intervals,
+    onPlan: (plan) => plans.set(plan.request.number, plan),
+  });
   let stopped = false;
   function stop() {
     if (stopped) return;

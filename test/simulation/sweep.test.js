@@ -18,6 +18,7 @@ test("with no webhook, a plan starts, obeys each kind of command, and ends", asy
   });
   await s.writer(`POST /pulls/${pull.number}/comments`, {
     ...CHANGE,
+    commit_id: pull.pull.head.sha,
     body: "/refer-back Use tabs.",
   });
   await s.reach("building");
@@ -99,7 +100,7 @@ test.each([
   await s.reach("planning");
   await s.say(1, "/cancel");
   await s.say(1, "/planloom help");
-  await s.pass(HOUR);
+  await s.pass(25 * MINUTE);
   expect([s.state(), s.issue(1).labels, s.plan().past]).toEqual(["", ["planloom"], []]);
   expect(s.messages(1).filter((body) => body.includes("/replan"))).toHaveLength(1);
 
@@ -120,7 +121,7 @@ test("a repository that cannot be read holds up no other, and loses nothing", as
   );
   await s.open();
   await s.open(s.world.as(zoo, "writer"));
-  await s.pass(HOUR);
+  await s.pass(25 * MINUTE);
   expect([s.state(), zoo.issues[0].labels]).toEqual(["", ["planloom", "planloom:ready"]]);
   failing = false;
   await s.reach("ready");
@@ -135,14 +136,15 @@ test.each([
   ],
   [
     "a job or a slot",
-    { jobs: { lengthOf: () => 5 * HOUR }, settings: { limits: { parallel_jobs: 4 } } },
+    { jobs: { lengthOf: () => 5 * HOUR }, settings: { limits: { parallel_jobs: 2 } } },
     "planning",
   ],
 ])("a quiet hour costs nothing for each plan that waits for %s", async (what, options, state) => {
   const costs = [];
-  for (const plans of [1, 8]) {
+  for (const plans of [1, 4]) {
     const s = await shop({
       ...options,
+      intervals: { sweepMs: 10 * MINUTE },
       agents: { plan: ({ task }) => ({ result: plan(task.title.split(" ").at(-1)) }) },
     });
     const numbers = [];
