@@ -17,7 +17,8 @@ import { MINUTE } from "./world/time.js";
 
 export function checkCommands({ repo, paid }, { request, commands, remarks }, check) {
   const messages = messagesIn(repo).map(({ body }) => body);
-  const repliesTo = (login) => messages.filter((body) => body.startsWith(`@${login} `));
+  const repliesTo = (login) =>
+    messages.filter((body) => body.startsWith(`@${login} `) && !body.includes("no agent will act"));
   const isCancelled = !statusOf(request).startsWith("## Planloom: Merged");
   for (const command of commands) {
     const { login, text, issue } = command;

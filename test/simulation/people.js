@@ -26,7 +26,11 @@ export class People {
   async open() {
     const { repo, world } = this.#scene;
     const labels = world.chance.happens(0.8) ? ["planloom"] : [];
-    const fields = { title: "Add the files", body: "Please add them.", labels };
+    const fields = {
+      title: `Add the files of request ${repo.issues.length + 1}`,
+      body: "Please add them.",
+      labels,
+    };
     const { number } = await this.#somebody().send("POST /issues", fields);
     this.request = repo.issues[number - 1];
     if (labels.length === 0) await this.#command(this.request, "/plan");

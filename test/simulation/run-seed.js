@@ -36,6 +36,7 @@ export async function runSeed(seed, trace = () => {}) {
     seed: chance.between(0, 2 ** 31),
     agents: waywardAgents(chance, strikes),
     jobs: {
+      lengthOf: () => chance.between(5 * SECOND, MINUTE),
       ciPasses: ({ run }) => !strikes("ciFails", run.id),
       upload(run, zip) {
         const record = world.jobs.paid.find((one) => one.run === run);

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from "./world/time.js";
+import { MINUTE } from "./world/time.js";
 
 /** The most that each may come to. A seed turns on about half of them, so that rare ones are not drowned. */
 const FAULT_RATES = {
@@ -10,17 +10,17 @@ const FAULT_RATES = {
   rateLimit: 0.01,
   outage: 0.005,
   listLate: 1,
-  loseRun: 0.2,
+  loseRun: 0.3,
   crashInStore: 0.004,
   crashInRequest: 0.04,
 };
 
 const AGENT_RATES = {
-  question: 0.15,
-  referBack: 0.3,
-  detour: 0.15,
-  jobFails: 0.15,
-  ciFails: 0.4,
+  question: 0.25,
+  referBack: 0.7,
+  detour: 0.3,
+  jobFails: 0.25,
+  ciFails: 0.8,
 };
 
 const RULES = [[], [], [{ requiredChecks: ["test"] }], [{ approvals: 1 }]];
@@ -58,7 +58,7 @@ export function drawSituation(chance) {
     requests: chance.happens(0.2) ? 2 : 1,
     impulses: chance.between(0, 4),
     /** Faults, wayward agents and people's impulses all end after this time. */
-    stormMs: chance.between(90 * SECOND, 12 * MINUTE),
+    stormMs: chance.between(2 * MINUTE, 10 * MINUTE),
     faultRates: some(FAULT_RATES),
     agentRates: some(AGENT_RATES),
   };

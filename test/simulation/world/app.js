@@ -2,8 +2,8 @@ import { pino } from "pino";
 import { assembleApp, GITHUB_INTERVALS } from "../../../app/cli/assemble-app.ts";
 import { Store } from "./store.js";
 
+/** A dead App fails where it might hang, since all Octokits of a process share a request for a token. */
 const DEAD = new Error("The process is dead.");
-const FOR_EVER = () => new Promise(() => {});
 
 /** The real App as a process that can be killed, and started again on the same database. */
 export class AppProcess {
@@ -32,8 +32,7 @@ export class AppProcess {
     };
     const app = await assembleApp({
       ...options,
-      db: this.store.connect((sql) => survives(sql) || FOR_EVER()),
-      // These fail where they might hang, since all Octokits of a process share a request for a token.
+      db: this.store.connect((sql) => survives(sql) || Promise.reject(DEAD)),
       fetch: (url, init) =>
         new Promise((resolve, reject) => {
           life.requests.add(reject);
@@ -47,8 +46,9 @@ export class AppProcess {
         { level: "error" },
         { write: (line) => life === this.#life && this.errors.push(line) },
       ),
-    });
-    life.app = app;
+    }).catch((error) => (life === this.#life ? Promise.reject(error) : undefined));
+    if (life === this.#life) life.app = app;
+    else void app?.stop();
   }
 
   kill() {
