@@ -106,6 +106,8 @@ function split(slug: string): RepoClient["at"] {
 /** The token is added inside this hook, and so only once a request's wait is over. */
 function paced(octokit: ProbotOctokit, pacer: Pacer): ProbotOctokit {
   octokit.hook.wrap("request", async (request, options) => {
+    // The request for a new token comes through here too, while those that need it hold their places.
+    if (options.url.endsWith("/access_tokens")) return request(options);
     const { priority, stillWanted, turn }: Sending = sending.getStore() ?? { priority: "work" };
     const cost = costOf(options.method, options.url, options["query"]);
     options.headers["x-github-api-version"] = API_VERSION;

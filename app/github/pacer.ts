@@ -34,6 +34,8 @@ export interface Ledger {
 interface Waiter {
   rank: number;
   demand: Demand;
+  /** The same for equal demands. Where one must wait, so must those behind it. */
+  kind: string;
   go: () => void;
   refuse: (reason: unknown) => void;
 }
@@ -64,7 +66,7 @@ export class Pacer {
       const rank = PRIORITIES.indexOf(priority);
       const demand = { ...cost, spare: rank > PRIORITIES.indexOf("work") };
       const at = this.#waiting.findLastIndex((other) => other.rank <= rank);
-      this.#waiting.splice(at + 1, 0, { rank, demand, go, refuse });
+      this.#waiting.splice(at + 1, 0, { rank, demand, kind: JSON.stringify(demand), go, refuse });
       void this.#release();
     });
     try {
@@ -121,13 +123,10 @@ export class Pacer {
     const chosen = new Set<Waiter>();
     let used = withHeard(this.#entry.used, this.#heard);
     let wakeAt = Infinity;
-    // A request of a kind that has had to wait would have to wait too.
     const waitingKinds = new Set<string>();
     for (const waiter of this.#waiting) {
-      const { demand } = waiter;
-      const { api, writes, content, spare } = demand;
-      if (this.#inFlight + chosen.size >= (spare ? MAX_IN_FLIGHT_FOR_SPARE : MAX_IN_FLIGHT)) break;
-      const kind = `${api} ${writes} ${content} ${spare}`;
+      const { demand, kind } = waiter;
+      if (this.#inFlight + chosen.size >= (demand.spare ? MAX_IN_FLIGHT_FOR_SPARE : MAX_IN_FLIGHT)) break;
       if (waitingKinds.has(kind)) continue;
       const at = allowedAt(used, demand, this.#writeGapMs);
       if (at > now) {
