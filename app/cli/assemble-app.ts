@@ -12,6 +12,7 @@ import { GitHub, PlainOctokit } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
 import { ledgerOf } from "../store/pacing.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
+import { forgetBefore } from "../store/retention.ts";
 import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
 
@@ -33,6 +34,10 @@ export const GITHUB_INTERVALS: Intervals = {
   statusMs: 10_000,
 };
 
+const DAY_MS = 86_400_000;
+/** How often one of several replicas looks for work that a dead one has left. */
+const RESCUE_MS = 5000;
+
 export interface Credentials {
   appId: number;
   privateKey: string;
@@ -47,6 +52,8 @@ export interface AppSettings extends Credentials {
   action: ShippedAction;
   intervals: Intervals;
   log: Logger;
+  /** How long an ended plan keeps its jobs and facts. Without it, for ever. */
+  retentionDays?: number;
   onPlan?: (plan: Plan) => void;
 }
 
@@ -94,6 +101,7 @@ export async function assembleApp(
   const every = periodic(db, peers, activity);
   const parts = {
     services: { db, github, reviewer, action },
+    peers,
     activity,
     log,
     retryMs: intervals.retryMs,
@@ -103,7 +111,7 @@ export async function assembleApp(
     ...parts,
     timing: intervals,
     onDecided(plan, effects) {
-      effects.forEach((effect) => performer.start(effect));
+      effects.forEach(({ effect, due }) => performer.start(effect.id, due));
       options.onPlan?.(plan);
     },
   });
@@ -113,6 +121,18 @@ export async function assembleApp(
 
   await performer.resume();
   await decider.resume();
+  if (peers.queue) {
+    await peers.queue.listen(({ task, key }) =>
+      task === "decide" ? decider.take(key) : performer.start(key),
+    );
+    every("rescue", RESCUE_MS, async () => {
+      await performer.takeUp(Date.now());
+      await decider.resume();
+    });
+  }
+  const { retentionDays } = options;
+  if (retentionDays)
+    every("retention", DAY_MS, () => forgetBefore(db, Date.now() - retentionDays * DAY_MS));
 
   return {
     receive: (event) => probot.receive(event),

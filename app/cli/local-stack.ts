@@ -35,6 +35,8 @@ let keyPair: Promise<KeyPairKeyObjectResult> | undefined;
 export interface StackOptions {
   /** Where the stack makes the folder for its repositories, jobs and database. */
   parentFolder?: string;
+  /** A PostgreSQL URL to use in place of a file in that folder. */
+  database?: string;
   machine: Machine;
   log: Logger;
   intervals?: Partial<Intervals>;
@@ -60,6 +62,7 @@ export interface LocalStack {
 /** The real App, installed on a playground. */
 export async function startLocalStack({
   parentFolder = tmpdir(),
+  database,
   machine,
   log,
   intervals,
@@ -95,7 +98,7 @@ export async function startLocalStack({
     baseUrl: hub.url,
     host: "127.0.0.1",
     port: 0,
-    database: join(folder, "planloom.sqlite"),
+    database: database ?? join(folder, "planloom.sqlite"),
     action,
     intervals: { ...(rateLimits ? GITHUB_INTERVALS : NO_WAITING), ...intervals },
     log,
