@@ -12,6 +12,7 @@ import {
   reportTimes,
 } from "./report.js";
 import { benchSandbox } from "./sandbox.js";
+import { benchScale } from "./scale.js";
 import { runApart, runSideBySide } from "./schedule.js";
 import { reportTimeline } from "./timeline.js";
 import { fixedPlans, generatedPlan } from "./workloads.js";
@@ -22,7 +23,7 @@ program
   .name("npm run bench --")
   .addArgument(
     new Argument("[cases...]", "what to measure")
-      .choices([...USUAL, "planner", "cli", "sandbox"])
+      .choices([...USUAL, "planner", "cli", "sandbox", "scale"])
       .default(USUAL),
   )
   .option("--seconds-per-minute <seconds>", "the length of a plan-minute", positive, 6)
@@ -51,6 +52,7 @@ setInterval(() => loads.push(loadavg()[0]), 5000).unref();
 if (names.includes("sandbox")) await benchSandbox();
 if (names.includes("planner")) await benchPlanner();
 if (names.includes("cli")) await benchCli();
+if (names.includes("scale")) await benchScale();
 if (names.includes("action"))
   print(reportAction, await runApart("plan-run.js", { ...actionRun, minuteMs }));
 
