@@ -1,9 +1,10 @@
+import { alteredMessage } from "../views/messages.ts";
 import { askForClearance, clearanceReports, takeClearance } from "./building/clearance.ts";
 import { deliveryReports } from "./building/delivery.ts";
 import { buildingJobs } from "./building/implement.ts";
 import { prerequisiteReports, recheckPrerequisites } from "./building/prerequisites.ts";
 import { answeringReports, answerRemarks } from "./conversation/answering.ts";
-import { obey, planStartedBy, press } from "./conversation/commands.ts";
+import { obey, press } from "./conversation/commands.ts";
 import { advanceGuest, guestReports } from "./conversation/guest.ts";
 import { listen, listeningReports, noteDiscussionChanged } from "./conversation/listening.ts";
 import { park } from "./conversation/park.ts";
@@ -36,12 +37,15 @@ import { approvalReports } from "./planning/approval.ts";
 import { advanceFiling, filingReports } from "./planning/filing.ts";
 import { advancePlanning, planningJobs } from "./planning/planning.ts";
 import { advanceReading, readAgain, readingReports } from "./planning/reading.ts";
-import { newPlan } from "./planning/request.ts";
 import { surveyJobs } from "./planning/survey.ts";
+import { isSpent, noteHeard } from "./recovery/hearing.ts";
+import { noteForgotten, noteOvertaken, unpark } from "./recovery/parking.ts";
+import { takeUp, takingUpReports } from "./recovery/taking-up.ts";
 import { ciReports, noteChecksChanged } from "./review/ci.ts";
 import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
 import { isCosmetic, show, showReports } from "./show.ts";
+import { carryOver, planAskedFor, recordFor } from "./starting.ts";
 import { Turn, type Reports, type Timing } from "./turn.ts";
 import { advanceWork } from "./work.ts";
 
@@ -84,6 +88,7 @@ const reports = {
   ...guestReports,
   ...droppedReports,
   ...clearanceReports,
+  ...takingUpReports,
   ...showReports,
 } as Reports;
 
@@ -97,39 +102,37 @@ export function decide(
   now: number,
   timing: Timing,
 ): Decision {
-  const started = !before || before.end ? start(fact) : undefined;
-  // Starting again resets no count.
-  if (started && before)
-    Object.assign(
-      started,
-      structuredClone({
-        spent: { ...before.spent, jobs: 0 },
-        raised: before.raised,
-        dropped: before.dropped,
-      }),
-    );
-  const plan =
-    started ??
-    structuredClone(before) ??
-    (fact.type === "command" ? { ...newPlan(fact), end: "unstarted" } : undefined);
+  const told = fact.type === "labelled" || fact.type === "command" ? fact : undefined;
+  const spent = before && told && isSpent(before, told);
+  const wanted = !spent && (!before || before.end) ? start(before, fact) : undefined;
+  const started = told?.altered ? undefined : wanted;
+  if (started && before) carryOver(before, started);
+  const plan = started ?? structuredClone(before) ?? recordFor(fact);
   if (!plan) return { plan, effects: [] };
   plan.since ??= now;
+  if (told) noteHeard(plan, told);
+  if (spent) return { plan, effects: [] };
   const turn = new Turn(plan, now, timing);
+  if (wanted && told?.altered) {
+    const { repo, number } = told.request;
+    turn.send(repo, "comment", { number, body: alteredMessage(told.by) });
+    return { plan, effects: turn.effects };
+  }
   if (fact.type === "command") obey(turn, fact, started !== undefined);
   else record(turn, fact);
   if (plan.end !== "unstarted") advance(turn);
   return { plan, effects: turn.effects };
 }
 
-function start(fact: Fact): Plan | undefined {
-  if (fact.type === "labelled") return newPlan(fact);
-  return fact.type === "command" ? planStartedBy(fact) : undefined;
+function start(before: Plan | undefined, fact: Fact): Plan | undefined {
+  return planAskedFor(before, fact);
 }
 
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
     case "repo-seen":
+    case "repos-changed":
       return;
     case "button":
       return press(turn, fact);
@@ -160,6 +163,10 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
         noteDefaultMoved(turn, fact.repo);
       }
       return recheckProbes(turn);
+    case "overtaken":
+      return noteOvertaken(turn, fact);
+    case "forgotten":
+      return noteForgotten(turn);
     case "run-ended":
       return noteRunEnded(turn, fact);
     case "day-capped":
@@ -199,16 +206,19 @@ function settle(
 
 function advance(turn: Turn): void {
   const { plan } = turn;
+  if (plan.closed) unpark(plan);
+  if (plan.recovery?.parked) return;
   listen(turn);
   if (!plan.end) {
     takeClearance(plan);
     advanceReading(turn);
-    if (!plan.guest && !plan.paused) {
-      advancePlanning(turn);
-      advanceFiling(turn);
+    const isFree = !plan.guest && !plan.paused;
+    if (isFree) advancePlanning(turn);
+    if (!takeUp(turn)) {
+      if (isFree) advanceFiling(turn);
+      advanceWorks(turn);
+      askForClearance(turn);
     }
-    advanceWorks(turn);
-    askForClearance(turn);
   }
   advanceEnding(turn);
   advanceJobs(turn, jobRules);

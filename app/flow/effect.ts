@@ -76,6 +76,10 @@ interface Effects {
   "delete-ref": [{ ref: string; head: string }, void];
 
   "file-issue": [{ title: string; body: string; parentId: number }, { number: number; id: number }];
+  "find-work": [
+    { branch: string } | { title: string; issue?: number },
+    { issue?: { number: number; id: number }; head?: string; landed?: { as?: string } },
+  ];
   "file-follow-up": [
     { criterion: string; existing?: number; title: string; body: string },
     { criterion: string; number: number },

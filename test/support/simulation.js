@@ -44,6 +44,7 @@ export class Simulation {
     this.tell(number, {
       type: "labelled",
       by: "writer",
+      saidAt: this.now,
       planId: `p${number}`,
       installation: 1,
       request,
@@ -56,6 +57,7 @@ export class Simulation {
       type: "command",
       by: "writer",
       at: { repo, number },
+      saidAt: this.now,
       commentId: this.nextId(),
       commands: [{ verb, text }],
       subject: "issue",

@@ -67,6 +67,7 @@ export function noteLanded(turn: Turn, work: Work, landedAs?: string): void {
   );
   const planPull = planPullIn(turn.plan, work.repo);
   if (!planPull) return;
+  planPull.tip = landedAs ?? (work.inline ? work.revision?.head : planPull.tip);
   planPull.feedback.push(...work.feedback.splice(0));
   planPull.remarks.push(...work.remarks.splice(0));
   if (planPull.pull) planPull.pull.stale = true;

@@ -54,7 +54,7 @@ export function claimsOf(plan: Plan): Claim[] {
   const remaining = remainingPaths(graphOf(plan.children), (id) => points.get(id) ?? 0);
   const active = itemsOf(plan).flatMap((item): Claim[] => {
     const { job, repo } = item;
-    if (!job || (delay && !job.reserved)) return [];
+    if (!job || plan.recovery?.parked || (delay && !job.reserved)) return [];
     const footprint = item.kind === "child" && job.kind === "implement" ? item.footprint : [];
     // A plan's first and last jobs are the ones that a person is watching.
     const wish = job.reserved

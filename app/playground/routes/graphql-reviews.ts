@@ -12,6 +12,7 @@ import { authorize } from "./api.ts";
 
 export const REVIEW_TYPES = `
   scalar BigInt
+  scalar DateTime
   enum DiffSide { LEFT RIGHT }
   interface Node { id: ID! }
   interface Actor { login: String! }
@@ -19,9 +20,13 @@ export const REVIEW_TYPES = `
   type Bot implements Actor { login: String! }
   type PageInfo { hasNextPage: Boolean! endCursor: String }
 
-  type PullRequestReview { id: ID! fullDatabaseId: BigInt author: Actor state: String! body: String! url: String! }
-  type PullRequestReviewComment {
-    id: ID! fullDatabaseId: BigInt author: Actor state: String! body: String! url: String!
+  interface Comment { lastEditedAt: DateTime }
+  type IssueComment implements Node & Comment { id: ID! lastEditedAt: DateTime }
+  type PullRequestReview implements Node & Comment {
+    id: ID! lastEditedAt: DateTime fullDatabaseId: BigInt author: Actor state: String! body: String! url: String!
+  }
+  type PullRequestReviewComment implements Node & Comment {
+    id: ID! lastEditedAt: DateTime fullDatabaseId: BigInt author: Actor state: String! body: String! url: String!
     diffHunk: String! pullRequestReview: PullRequestReview
   }
   type PullRequestReviewThread implements Node {
@@ -86,7 +91,7 @@ export function reviewRoot(hub: Hub, actor: Actor): Json {
     };
 
   return {
-    node: ({ id }: { id: string }) => threadNode(...threadWith(id)),
+    node: ({ id }: { id: string }) => commentWith(hub, actor, id) ?? threadNode(...threadWith(id)),
     resolveReviewThread: resolving(true),
     unresolveReviewThread: resolving(false),
     async addPullRequestReviewThread({
@@ -103,6 +108,22 @@ export function reviewRoot(hub: Hub, actor: Actor): Json {
       return { thread: () => threadNode(scene, issue, [comment]) };
     },
   };
+}
+
+function commentWith(hub: Hub, actor: Actor, id: string): Json | undefined {
+  for (const { repo, issue } of allIssues(hub)) {
+    const kinds = [
+      ["IssueComment", "IC", issue.comments],
+      ["PullRequestReview", "PRR", issue.pull?.reviews],
+      ["PullRequestReviewComment", "PRRC", issue.pull?.comments],
+    ] as const;
+    for (const [type, kind, rows = []] of kinds) {
+      const written = rows.find((row) => nodeId(kind, row.id) === id);
+      if (written && authorize(actor, repo, "issues:read"))
+        return { __typename: type, id, lastEditedAt: written.editedAt };
+    }
+  }
+  return undefined;
 }
 
 export function pullNode(scene: Scene, issue: PullIssue): Json {
