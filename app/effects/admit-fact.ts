@@ -50,7 +50,11 @@ async function withAuthorship<Start extends Origin>(
   const authors = await authorsOf(client, fact.request.number);
   const others = authors?.filter((login) => login !== fact.by);
   const writers = await Promise.all((others ?? []).map((login) => isWriter(client, login)));
-  return { ...fact, outside: !others || writers.includes(false) };
+  const outside = !others || writers.includes(false);
+  // A webhook carries the text that the writer saw. The sweep has only the text as it is now.
+  if (!fact.swept || !outside) return { ...fact, outside };
+  const editors = await authorsOf(client, fact.request.number, fact.saidAt);
+  return { ...fact, outside, altered: !editors?.every((login) => login === fact.by) };
 }
 
 /** Read anew each time, since a command may come where there is no plan to hold the settings. */

@@ -13,6 +13,7 @@ import type { Activity } from "./activity.ts";
 import { admitFact } from "./admit-fact.ts";
 import type { Services } from "./context.ts";
 import { shareSlots } from "./share-slots.ts";
+import type { Vetting } from "./vetting.ts";
 
 /** How many retry intervals a plan's facts wait after GitHub or the store has failed. */
 const SETBACK_FACTOR = 10;
@@ -21,6 +22,7 @@ const HANDFUL = 16;
 
 interface Parts {
   services: Services;
+  vetting: Vetting;
   peers: Peers;
   activity: Activity;
   log: Logger;
@@ -84,7 +86,8 @@ export class Decider {
     const before = await loadPlan(services.db, key);
     let plan = before;
     const effects: Effect[] = [];
-    for (const { id, fact: arrived } of facts) {
+    const news = await this.#parts.vetting.newsFor(key, before);
+    for (const { id, fact: arrived } of news ? [{ id: 0, fact: news }, ...facts] : facts) {
       const fact = await admitFact(services, log, plan, arrived);
       if (!fact) continue;
       try {

@@ -16,6 +16,7 @@ import { collect, readUsage } from "./collect.ts";
 import type { Handlers } from "./context.ts";
 import { conversationHandlers } from "./conversation.ts";
 import { dispatchHandlers } from "./dispatch.ts";
+import { findWork } from "./find-work.ts";
 import { land } from "./land.ts";
 import { locate } from "./locate.ts";
 import { checkPrerequisite } from "./prerequisite.ts";
@@ -31,6 +32,7 @@ export const handlers: Handlers = {
   ...showHandlers,
   collect,
   locate,
+  "find-work": findWork,
   "read-usage": readUsage,
   wake: () => Promise.resolve(),
   "read-repo": readRepository,

@@ -2,6 +2,7 @@ import { worksOf } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { digest } from "../flow/show.ts";
 import { addComment, editComment, labelsAmong, swapLabels } from "../github/issues.ts";
+import { marked } from "../github/markers.ts";
 import { rewriteBody } from "../github/pulls.ts";
 import { loadPlan } from "../store/plans.ts";
 import { pullSection, withSection } from "../views/pull.ts";
@@ -15,7 +16,8 @@ export const showHandlers: Handlers<"show-status" | "show-label" | "show-body"> 
     inTurn(context, async (plan) => {
       const { client, once } = context;
       const body = plan ? statusComment(plan) : asked;
-      if (commentId && (await editComment(client, commentId, body)))
+      // The marker says how far the plan had got, should the store lose that.
+      if (commentId && (await editComment(client, commentId, marked(body, once.key))))
         return { commentId, digest: digest(body) };
       // An earlier attempt's comment may be found, and what that says is not known.
       const shown = once.again ? "" : digest(body);

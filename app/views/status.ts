@@ -45,6 +45,8 @@ export const STATE_WORDS: Record<WorkState, string> = {
 
 const PROBE_WORDS = { pending: "Pending", satisfied: "Satisfied", failed: "Failed" };
 
+export const STATUS_HEADING = "## Planloom:";
+
 export function statusComment(plan: Plan): string {
   const { planning, spent } = plan;
   const children = liveChildren(plan);
@@ -64,7 +66,7 @@ export function statusComment(plan: Plan): string {
     ...(planning.lastRunUrl ? [`[Plan job](${planning.lastRunUrl})`] : []),
   ];
   const body = blocks(
-    `## Planloom: ${HEADLINES[planState(plan)]}${progress}`,
+    `${STATUS_HEADING} ${HEADLINES[planState(plan)]}${progress}`,
     plan.paused &&
       !plan.end &&
       "No job starts and nothing lands until somebody comments `/resume`.",

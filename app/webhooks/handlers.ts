@@ -1,11 +1,21 @@
 import type { Probot } from "probot";
-import { jobIdOf, WORKFLOW_PATH } from "../../contracts/job.ts";
+import { WORKFLOW_PATH } from "../../contracts/job.ts";
 import { SETTINGS_PATH } from "../../contracts/settings.ts";
-import { route } from "../flow/routes.ts";
 import type { Arrival } from "../store/inbox.ts";
 import { CHECK_PREFIX } from "../views/checks.ts";
+import {
+  branchDeleted,
+  checksOn,
+  dequeued,
+  endedOnDefault,
+  issueClosed,
+  PLAN_BRANCHES,
+  pullChanged,
+  pushedToDefault,
+  runEnded,
+} from "./changes.ts";
 import { listenToPeople } from "./people.ts";
-import { about, type On, type Repository, type Routed } from "./routing.ts";
+import { type On } from "./routing.ts";
 
 interface Listener {
   store: (arrival: Arrival) => Promise<void>;
@@ -18,15 +28,14 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
     probot.on(names, async (context) => {
       const routed = await translate(context.payload as Parameters<typeof translate>[0]);
       // One webhook may give two facts: a review with a command in it, say.
-      if (routed) await store({ ...routed, delivery: `${context.id} ${routed.fact.type}` });
+      if (routed) await store({ delivery: `${context.id} ${routed.fact.type}`, ...routed });
     });
   };
   listenToPeople(on);
 
-  on(["issues.closed", "issues.deleted"], ({ repository, issue }) => ({
-    ...about(repository, issue.number, (at) => ({ type: "issue-closed", at })),
-    also: [route.closing(Number(repository.id), issue.number)],
-  }));
+  on(["issues.closed", "issues.deleted"], ({ repository, issue }) =>
+    issueClosed(repository, issue.number),
+  );
 
   on(
     [
@@ -39,19 +48,12 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
     async ({ repository, pull_request, sender }) => {
       // The effect that made our own change reports it, but a merge queue finishes later.
       if (pull_request.state === "open" && sender?.login === (await ownLogin())) return false;
-      const also =
-        pull_request.state === "closed"
-          ? [route.closing(Number(repository.id), pull_request.number)]
-          : [];
-      return {
-        ...about(repository, pull_request.number, (at) => ({ type: "pull-changed", at })),
-        also,
-      };
+      return pullChanged(repository, pull_request);
     },
   );
 
   on(["pull_request.dequeued"], ({ repository, pull_request, reason }) =>
-    about(repository, pull_request.number, (at) => ({ type: "dequeued", at, reason })),
+    dequeued(repository, pull_request.number, reason),
   );
 
   on(
@@ -63,53 +65,22 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
   on(["status"], ({ repository, sha }) => checksOn(repository, sha));
 
   on(["workflow_run.completed"], ({ repository, workflow_run: run }) => {
-    const repoId = Number(repository.id);
-    if (run.path !== WORKFLOW_PATH) {
-      return run.head_branch === repository.default_branch && !run.event.startsWith("pull_request")
-        ? onDefault(repository, false, false)
-        : checksOn(repository, run.head_sha);
-    }
-    if (run.run_attempt > 1) return false;
-    // By title in case the dispatch has not answered yet, and by id in case the title was changed.
-    const job = jobIdOf(run.display_title ?? "");
-    return {
-      route: route.job(repoId, job ?? ""),
-      also: [route.run(repoId, Number(run.id))],
-      fact: { type: "run-ended", job, runId: Number(run.id) },
-    };
+    if (run.path === WORKFLOW_PATH) return run.run_attempt <= 1 && runEnded(repository, run);
+    return (
+      endedOnDefault(repository, repository.default_branch, run) ||
+      checksOn(repository, run.head_sha)
+    );
   });
 
-  on(["push"], ({ repository, ref, commits, deleted, before: head }) => {
-    if (deleted && ref.startsWith("refs/heads/planloom/plan-")) {
-      const branch = ref.slice("refs/heads/".length);
-      return {
-        route: route.repo(Number(repository.id)),
-        fact: { type: "branch-deleted", repo: repository.full_name, branch, head },
-      };
-    }
+  on(["push"], ({ repository, ref, commits, deleted, before, after }) => {
+    if (deleted && ref.startsWith(`refs/heads/${PLAN_BRANCHES}`))
+      return branchDeleted(repository, ref.slice("refs/heads/".length), before);
     const settings = commits.some(({ added = [], modified = [], removed = [] }) =>
       [added, modified, removed].flat().includes(SETTINGS_PATH),
     );
     return (
-      ref === `refs/heads/${repository.default_branch}` && onDefault(repository, true, settings)
+      ref === `refs/heads/${repository.default_branch}` &&
+      pushedToDefault(repository, before, after, settings)
     );
   });
-}
-
-function onDefault(
-  { id, full_name: repo }: Repository,
-  pushed: boolean,
-  settings: boolean,
-): Routed {
-  return {
-    route: route.repo(Number(id)),
-    fact: { type: "default-changed", repo, pushed, settings },
-  };
-}
-
-function checksOn(repository: Repository, head: string): Routed {
-  return {
-    route: route.commit(Number(repository.id), head),
-    fact: { type: "checks-changed", head },
-  };
 }

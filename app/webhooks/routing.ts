@@ -3,7 +3,8 @@ import type { Fact, Place } from "../flow/fact.ts";
 import { route } from "../flow/routes.ts";
 import type { Arrival } from "../store/inbox.ts";
 type EventName = Extract<Parameters<Probot["on"]>[0], string>;
-export type Routed = Omit<Arrival, "delivery">;
+/** It has a `delivery` of its own if both a webhook and the sweep can name what it tells of. */
+export type Routed = Omit<Arrival, "delivery"> & { delivery?: string };
 
 /** Registers a translation from a webhook's payload to a fact, or to `false` if it does not matter. */
 export type On = <Name extends EventName>(

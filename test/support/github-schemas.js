@@ -85,7 +85,7 @@ export function exchangeFaults({ method, url, sent, status, received }) {
     ...Object.keys(body?.properties ? (sent ?? {}) : {})
       .filter((name) => !(name in body.properties))
       .map((name) => `unknown field ${name}`),
-    ...(!response && status < 400 ? [`undocumented status ${status}`] : []),
+    ...(!response && status < 400 && status !== 304 ? [`undocumented status ${status}`] : []),
     ...(answer && received !== undefined && status < 400 ? checkRest(answer, received) : []),
   ];
 }

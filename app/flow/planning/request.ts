@@ -33,6 +33,8 @@ export function newPlan(fact: Origin, directions: Feedback[] = []): Plan {
     batches: 0,
     steered: [],
     pending: {},
+    hearing: { from: fact.saidAt, lastAt: 0, lastId: 0, labels: [] },
+    past: [],
     serial: 0,
     shown: {},
   };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { commentJson, issueJson, labelJson } from "../json/issues.ts";
+import { commentJson, eventJson, issueJson, labelJson } from "../json/issues.ts";
 import type { Comment, Issue } from "../model.ts";
 import { found, refuseIf } from "../refusal.ts";
 import {
@@ -50,8 +50,21 @@ export function issueRoutes(on: Route): void {
         (!creator || issue.user.login === creator) &&
         wanted.every((name) => issue.labels.includes(name)),
     );
+    if (call.query("sort") === "updated")
+      rows.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
     return call.page(rows).map((issue) => issueJson(call.hub, call.repo, issue));
   });
+
+  on("GET /labels", "issues:read", (call) => {
+    const used = call.repo.issues.flatMap(({ events }) =>
+      events.flatMap(({ label }) => label ?? []),
+    );
+    return call.page([...new Set(used)]).map((name) => labelJson(call.hub, call.repo, name));
+  });
+
+  on("GET /issues/:number/events", "issues:read", (call) =>
+    call.page(issueOf(call).events).map((event) => eventJson(call.hub, call.repo, event)),
+  );
 
   on(
     "POST /issues",

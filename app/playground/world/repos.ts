@@ -60,6 +60,7 @@ export function hostRepo(
     slug,
     git,
     private: true,
+    archived: false,
     drafts: true,
     mergeMethods: ["squash", "rebase", "merge"],
     rules: [],

@@ -5,6 +5,7 @@ import { pacing } from "./pacing.ts";
 import { plans } from "./plans.ts";
 import { replicas } from "./replicas.ts";
 import { repos } from "./repos.ts";
+import { sweeps } from "./sweeps.ts";
 
 /** They run in the order of their names. One that has been released never changes. */
 const migrations = {
@@ -12,6 +13,7 @@ const migrations = {
   "002-repos": repos,
   "003-replicas": replicas,
   "006-pacing": pacing,
+  "020-sweeps": sweeps,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {
