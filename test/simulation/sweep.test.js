@@ -95,7 +95,7 @@ test.each([
   ["after", 20 * MINUTE],
 ])("a label and a command count once when their webhooks come %s the sweep", async (_, delay) => {
   const s = await shop();
-  s.world.webhooks.carry = (delivery) => setTimeout(() => s.world.deliver(delivery), delay);
+  s.world.webhooks.carry = (delivery) => setTimeout(() => void s.world.deliver(delivery), delay);
   await s.open();
   await s.reach("planning");
   await s.say(1, "/cancel");
