@@ -23,6 +23,7 @@ import { checkPrerequisite } from "./prerequisite.ts";
 import { checkProbe } from "./probe.ts";
 import { readNeighbour, readRepository } from "./read-repository.ts";
 import { showHandlers } from "./show.ts";
+import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
 import { postVerdict } from "./verdict.ts";
 
 export const handlers: Handlers = {
@@ -30,12 +31,14 @@ export const handlers: Handlers = {
   ...branchHandlers,
   ...conversationHandlers,
   ...showHandlers,
+  ...upkeepHandlers,
   collect,
   locate,
   "find-work": findWork,
   "read-usage": readUsage,
   wake: () => Promise.resolve(),
-  "read-repo": readRepository,
+  "read-repo": readHome,
+  "read-setup": readRepository,
   "read-neighbour": readNeighbour,
   "check-prerequisite": checkPrerequisite,
   "check-probe": checkProbe,

@@ -47,6 +47,8 @@ import { reviewJobs, reviewReports } from "./review/verdict.ts";
 import { isCosmetic, show, showReports } from "./show.ts";
 import { carryOver, planAskedFor, recordFor } from "./starting.ts";
 import { Turn, type Reports, type Timing } from "./turn.ts";
+import { checkAgain, checkupJobs, checkupReports, obeyOnOnboarding } from "./upkeep/checkup.ts";
+import { advanceUpkeep, noteSite, upkeepPlan, upkeepReports } from "./upkeep/upkeep.ts";
 import { advanceWork } from "./work.ts";
 
 export interface Decision {
@@ -59,6 +61,7 @@ const jobRules: JobRules = {
   ...surveyJobs,
   ...amendmentJobs,
   ...probeJobs,
+  ...checkupJobs,
   ...buildingJobs,
   ...reviewJobs,
   ...titleJobs,
@@ -76,6 +79,8 @@ const reports = {
   ...prerequisiteReports,
   ...refreshReports,
   ...probeReports,
+  ...upkeepReports,
+  ...checkupReports,
   ...pullReports,
   ...ciReports,
   ...reviewReports,
@@ -118,21 +123,32 @@ export function decide(
     turn.send(repo, "comment", { number, body: alteredMessage(told.by) });
     return { plan, effects: turn.effects };
   }
-  if (fact.type === "command") obey(turn, fact, started !== undefined);
-  else record(turn, fact);
+  if (fact.type !== "command") record(turn, fact);
+  else if (plan.upkeep) obeyOnOnboarding(turn, plan.upkeep, fact);
+  else obey(turn, fact, started !== undefined);
   if (plan.end !== "unstarted") advance(turn);
   return { plan, effects: turn.effects };
 }
 
 function start(before: Plan | undefined, fact: Fact): Plan | undefined {
-  return planAskedFor(before, fact);
+  return "repoId" in fact ? upkeepPlan(fact) : planAskedFor(before, fact);
 }
 
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
-    case "repo-seen":
     case "repos-changed":
+      return;
+    case "repo-seen":
+    case "setup-proposed":
+    case "pull-pushed":
+      return noteSite(turn, fact);
+    case "checkup-ended":
+      if (
+        turn.plan.planning.stop?.cause === "onboarding" ||
+        turn.awaits(turn.plan.planning, "read-repo")
+      )
+        readAgain(turn.plan);
       return;
     case "button":
       return press(turn, fact);
@@ -156,6 +172,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       if (isRequest(turn.plan, fact.at)) turn.plan.request.labels = fact.labels;
       return;
     case "default-changed":
+      if (turn.plan.upkeep) return checkAgain(turn, fact);
       if (fact.settings) readAgain(turn.plan);
 
       if (fact.pushed) {
@@ -167,6 +184,8 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       return noteOvertaken(turn, fact);
     case "forgotten":
       return noteForgotten(turn);
+    case "organisation-settings-changed":
+      return readAgain(turn.plan);
     case "run-ended":
       return noteRunEnded(turn, fact);
     case "day-capped":
@@ -208,6 +227,11 @@ function advance(turn: Turn): void {
   const { plan } = turn;
   if (plan.closed) unpark(plan);
   if (plan.recovery?.parked) return;
+  if (plan.upkeep) {
+    advanceUpkeep(turn, plan.upkeep);
+    advanceJobs(turn, jobRules);
+    return settleDropped(turn);
+  }
   listen(turn);
   if (!plan.end) {
     takeClearance(plan);

@@ -55,6 +55,7 @@ export type Fact =
   | { type: "relabelled"; by: string; at: Place; labels: string[] }
   /** Something was pushed to a default branch, or a workflow ended there. */
   | { type: "default-changed"; repo: string; pushed: boolean; settings: boolean }
+  | { type: "organisation-settings-changed" }
   /** The App can reach a repository. It is `invited` if a person chose that one by name. */
   | ({ type: "repo-seen"; invited: boolean } & Site)
   | { type: "repos-changed" }
@@ -62,6 +63,10 @@ export type Fact =
   | { type: "overtaken"; time: number; serial: number; statusId?: number }
   /** A request has our state label, and the store has no plan for it. */
   | { type: "forgotten"; origin: Origin }
+  | ({ type: "setup-proposed"; pull: number } & Site)
+  | ({ type: "pull-pushed"; number: number; head: string } & Site)
+  /** The first run in a repository has passed or failed. */
+  | { type: "checkup-ended" }
   | { type: "run-ended"; job?: string; runId: number }
   | { type: "slot-granted"; job: string; reserved: Reservation }
   | { type: "day-capped"; resource: Resource }

@@ -72,6 +72,13 @@ export function pushedToDefault(
   };
 }
 
+export function organisationSettingsChanged(installation: number): Routed {
+  return {
+    route: route.installation(installation),
+    fact: { type: "organisation-settings-changed" },
+  };
+}
+
 export function branchDeleted(
   { id, full_name: repo }: Repository,
   branch: string,

@@ -1,6 +1,7 @@
 import type { Probot } from "probot";
 import { WORKFLOW_PATH } from "../../contracts/job.ts";
-import { SETTINGS_PATH } from "../../contracts/settings.ts";
+import { ORGANISATION_REPO, SETTINGS_PATH } from "../../contracts/settings.ts";
+import { route } from "../flow/routes.ts";
 import type { Arrival } from "../store/inbox.ts";
 import { CHECK_PREFIX } from "../views/checks.ts";
 import {
@@ -9,6 +10,7 @@ import {
   dequeued,
   endedOnDefault,
   issueClosed,
+  organisationSettingsChanged,
   PLAN_BRANCHES,
   pullChanged,
   pushedToDefault,
@@ -52,6 +54,24 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
     },
   );
 
+  on(
+    ["pull_request.opened", "pull_request.synchronize", "pull_request.reopened"],
+    ({ repository, pull_request: { number, head }, installation }) => {
+      // A child's settings are checked in its plan PR.
+      if (!installation || head.ref.startsWith("planloom/child-")) return false;
+      const site = {
+        installation: installation.id,
+        repoId: Number(repository.id),
+        repo: repository.full_name,
+      };
+      return {
+        route: route.upkeep(site.repoId),
+        mayStart: true,
+        fact: { type: "pull-pushed", ...site, number, head: head.sha },
+      };
+    },
+  );
+
   on(["pull_request.dequeued"], ({ repository, pull_request, reason }) =>
     dequeued(repository, pull_request.number, reason),
   );
@@ -75,12 +95,27 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
   on(["push"], ({ repository, ref, commits, deleted, before, after }) => {
     if (deleted && ref.startsWith(`refs/heads/${PLAN_BRANCHES}`))
       return branchDeleted(repository, ref.slice("refs/heads/".length), before);
-    const settings = commits.some(({ added = [], modified = [], removed = [] }) =>
-      [added, modified, removed].flat().includes(SETTINGS_PATH),
-    );
+
     return (
       ref === `refs/heads/${repository.default_branch}` &&
-      pushedToDefault(repository, before, after, settings)
+      pushedToDefault(repository, before, after, changesSettings(commits))
     );
   });
+
+  on(
+    ["push"],
+    ({ repository, ref, commits, installation }) =>
+      repository.name.toLowerCase() === ORGANISATION_REPO &&
+      ref === `refs/heads/${repository.default_branch}` &&
+      changesSettings(commits) &&
+      organisationSettingsChanged(Number(installation?.id)),
+  );
+}
+
+function changesSettings(
+  commits: Partial<Record<"added" | "modified" | "removed", string[]>>[],
+): boolean {
+  return commits.some(({ added = [], modified = [], removed = [] }) =>
+    [added, modified, removed].flat().includes(SETTINGS_PATH),
+  );
 }

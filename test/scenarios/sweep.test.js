@@ -11,4 +11,5 @@ test("a plan runs and takes a command with every webhook lost", async () => {
   await s.until(() => s.state() === "paused");
   await s.writer.close(1);
   await s.until(() => s.planPull().state === "closed");
+  expect(s.jobs()).toHaveLength(3);
 });

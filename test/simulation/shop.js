@@ -40,9 +40,10 @@ export async function shop({
       .comments.filter((one) => byApp(one) && !isStatus(one))
       .map(({ body }) => body);
   const until = async (condition, limit = HOUR) =>
-    expect(await time.until(condition, limit), `${condition}\n${state()}\n${messages(1)}`).toBe(
-      true,
-    );
+    expect(
+      await time.until(condition, limit),
+      `${condition}\n${state()}\n${messages(1).join()}`,
+    ).toBe(true);
   const s = {
     world,
     repo,

@@ -33,7 +33,8 @@ export const resume: Obey = (turn, said) => {
   const { plan } = turn;
   if (plan.recovery?.parked) {
     plan.paused = false;
-    return void unpark(plan);
+    unpark(plan);
+    return undefined;
   }
   const child = childAt(plan, said.at);
   const paused = (child ? [child] : [plan, ...plan.children]).filter((one) => one.paused);

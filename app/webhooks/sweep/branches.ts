@@ -1,11 +1,17 @@
-import { SETTINGS_PATH } from "../../../contracts/settings.ts";
+import { ORGANISATION_REPO, SETTINGS_PATH } from "../../../contracts/settings.ts";
 import { branchRef, planBranch } from "../../flow/lookup.ts";
 import { digest } from "../../flow/show.ts";
 import { ignoring } from "../../github/errors.ts";
 import { listed } from "../../github/listings.ts";
 import { readRef } from "../../github/refs.ts";
 import { readTextFile } from "../../github/repos.ts";
-import { branchDeleted, dequeued, PLAN_BRANCHES, pushedToDefault } from "../changes.ts";
+import {
+  branchDeleted,
+  dequeued,
+  organisationSettingsChanged,
+  PLAN_BRANCHES,
+  pushedToDefault,
+} from "../changes.ts";
 import { isHere, openWorks, tell, type Look } from "./look.ts";
 
 export async function sweepDefaultBranch(look: Look): Promise<void> {
@@ -20,6 +26,12 @@ export async function sweepDefaultBranch(look: Look): Promise<void> {
     head === before ? known : digest((await readTextFile(client, SETTINGS_PATH)) ?? "");
   Object.assign(seen, { head, settings });
   if (head !== before) tell(look, pushedToDefault(repository, before, head, settings !== known));
+  if (holdsDefaults(look) && settings !== known)
+    tell(look, organisationSettingsChanged(look.installation));
+}
+
+export function holdsDefaults({ client }: Look): boolean {
+  return client.at.repo.toLowerCase() === ORGANISATION_REPO;
 }
 
 /** A plan branch with a pull request needs no watching: deleting it closes that. */

@@ -10,7 +10,12 @@ import { loadPlansOn } from "../../store/plans.ts";
 import { activeRepos, type KnownRepo } from "../../store/repos.ts";
 import type { Db } from "../../store/schema.ts";
 import { loadSwept, saveSwept } from "../../store/sweeps.ts";
-import { sweepDefaultBranch, sweepMergeQueue, sweepPlanBranches } from "./branches.ts";
+import {
+  holdsDefaults,
+  sweepDefaultBranch,
+  sweepMergeQueue,
+  sweepPlanBranches,
+} from "./branches.ts";
 import { sweepIssues } from "./issues.ts";
 import type { Look } from "./look.ts";
 import { sweepRuns } from "./runs.ts";
@@ -86,7 +91,7 @@ export class Sweep {
     };
     const parts = [
       sweepIssues,
-      ...(listening.length > 0 ? [sweepDefaultBranch] : []),
+      ...(listening.length > 0 || holdsDefaults(look) ? [sweepDefaultBranch] : []),
       ...(isBusy ? [sweepRuns, sweepPlanBranches, sweepMergeQueue] : []),
     ];
     for (const part of parts) {
