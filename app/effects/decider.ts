@@ -14,6 +14,7 @@ import { admitFact } from "./admit-fact.ts";
 import type { Services } from "./context.ts";
 import { Journal } from "./journal.ts";
 import { shareSlots } from "./share-slots.ts";
+import type { Vetting } from "./vetting.ts";
 
 /** How many retry intervals a plan's facts wait after GitHub or the store has failed. */
 const SETBACK_FACTOR = 10;
@@ -22,6 +23,7 @@ const HANDFUL = 16;
 
 interface Parts {
   services: Services;
+  vetting: Vetting;
   peers: Peers;
   activity: Activity;
   log: Logger;
@@ -86,7 +88,8 @@ export class Decider {
     let plan = before;
     const effects: Effect[] = [];
     const journal = new Journal();
-    for (const { id, fact: arrived } of facts) {
+    const news = await this.#parts.vetting.newsFor(key, before);
+    for (const { id, fact: arrived } of news ? [{ id: 0, fact: news }, ...facts] : facts) {
       const fact = await admitFact(services, log, plan, arrived, (why) =>
         journal.ignored(arrived, why),
       );

@@ -27,6 +27,7 @@ import type { Activity } from "./activity.ts";
 import type { Handler, Services } from "./context.ts";
 import { handlers } from "./handlers.ts";
 import { OutOfReach, withinReach } from "./reach.ts";
+import type { Vetting } from "./vetting.ts";
 
 /** With a first wait of a second, these ride out about three hours of GitHub being down. */
 const MAX_ATTEMPTS = 28;
@@ -55,6 +56,7 @@ const PRIORITY: Partial<Record<EffectType, Priority>> = {
 
 interface Parts {
   services: Services;
+  vetting: Vetting;
   peers: Peers;
   activity: Activity;
   log: Logger;
@@ -161,6 +163,7 @@ export class Performer {
       required(await loadPlan(services.db, planKey), "itself");
     const once = { key: effect.id, again: attempts > 0 || effect.again === true };
     const stored = await current();
+    if (await this.#parts.vetting.forbids(planKey, stored, effect)) throw new Withdrawn();
     const stillWanted = isConditional(effect)
       ? async (): Promise<boolean> => isStillWanted(await current(), effect)
       : undefined;

@@ -1,9 +1,10 @@
+import { alteredMessage } from "../views/messages.ts";
 import { askForClearance, clearanceReports, takeClearance } from "./building/clearance.ts";
 import { deliveryReports } from "./building/delivery.ts";
 import { buildingJobs } from "./building/implement.ts";
 import { prerequisiteReports, recheckPrerequisites } from "./building/prerequisites.ts";
 import { answeringReports, answerRemarks } from "./conversation/answering.ts";
-import { obey, planStartedBy, press } from "./conversation/commands.ts";
+import { obey, press } from "./conversation/commands.ts";
 import { advanceGuest, guestReports } from "./conversation/guest.ts";
 import { listen, listeningReports, noteDiscussionChanged } from "./conversation/listening.ts";
 import { park } from "./conversation/park.ts";
@@ -36,13 +37,16 @@ import { approvalReports } from "./planning/approval.ts";
 import { advanceFiling, filingReports } from "./planning/filing.ts";
 import { advancePlanning, planningJobs } from "./planning/planning.ts";
 import { advanceReading, readAgain, readingReports } from "./planning/reading.ts";
-import { newPlan } from "./planning/request.ts";
 import { surveyJobs } from "./planning/survey.ts";
 import { noteWhereabouts, shelfOf, shelveEffect } from "./reach/dormancy.ts";
+import { isSpent, noteHeard } from "./recovery/hearing.ts";
+import { noteForgotten, noteOvertaken, unpark } from "./recovery/parking.ts";
+import { takeUp, takingUpReports } from "./recovery/taking-up.ts";
 import { ciReports, noteChecksChanged } from "./review/ci.ts";
 import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
 import { isCosmetic, show, showReports } from "./show.ts";
+import { carryOver, planAskedFor, recordFor } from "./starting.ts";
 import { Turn, type Reports, type Timing } from "./turn.ts";
 import { checkAgain, checkupJobs, checkupReports, obeyOnOnboarding } from "./upkeep/checkup.ts";
 import { advanceUpkeep, noteSite, upkeepPlan, upkeepReports } from "./upkeep/upkeep.ts";
@@ -90,6 +94,7 @@ const reports = {
   ...guestReports,
   ...droppedReports,
   ...clearanceReports,
+  ...takingUpReports,
   ...showReports,
 } as Reports;
 
@@ -103,23 +108,22 @@ export function decide(
   now: number,
   timing: Timing,
 ): Decision {
-  const started = !before || before.end ? start(fact) : undefined;
-  // Starting again resets no count.
-  if (started && before)
-    Object.assign(
-      started,
-      structuredClone({
-        spent: { ...before.spent, jobs: 0 },
-        raised: before.raised,
-        dropped: before.dropped,
-      }),
-    );
-  const plan =
-    started ??
-    structuredClone(before) ??
-    (fact.type === "command" ? { ...newPlan(fact), end: "unstarted" } : undefined);
+  const told = fact.type === "labelled" || fact.type === "command" ? fact : undefined;
+  const spent = before && told && isSpent(before, told);
+  const wanted = !spent && (!before || before.end) ? start(before, fact) : undefined;
+  const started = told?.altered ? undefined : wanted;
+  if (started && before) carryOver(before, started);
+  const plan = started ?? structuredClone(before) ?? recordFor(fact);
   if (!plan) return { plan, effects: [] };
+  plan.since ??= now;
+  if (told) noteHeard(plan, told);
+  if (spent) return { plan, effects: [] };
   const turn = new Turn(plan, now, timing);
+  if (wanted && told?.altered) {
+    const { repo, number } = told.request;
+    turn.send(repo, "comment", { number, body: alteredMessage(told.by) });
+    return { plan, effects: turn.effects };
+  }
   if (fact.type !== "command") record(turn, fact);
   else if (plan.upkeep) obeyOnOnboarding(turn, plan.upkeep, fact);
   else obey(turn, fact, started !== undefined);
@@ -127,11 +131,10 @@ export function decide(
   return { plan, effects: turn.effects };
 }
 
-function start(fact: Fact): Plan | undefined {
-  if (fact.type === "labelled") return newPlan(fact);
-  if (fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed")
-    return upkeepPlan(fact);
-  return fact.type === "command" ? planStartedBy(fact) : undefined;
+function start(before: Plan | undefined, fact: Fact): Plan | undefined {
+  const isAboutSite =
+    fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed";
+  return isAboutSite ? upkeepPlan(fact) : planAskedFor(before, fact);
 }
 
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
@@ -186,6 +189,10 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
         noteDefaultMoved(turn, fact.repo);
       }
       return recheckProbes(turn);
+    case "overtaken":
+      return noteOvertaken(turn, fact);
+    case "forgotten":
+      return noteForgotten(turn);
     case "organisation-settings-changed":
       return readAgain(turn.plan);
     case "run-ended":
@@ -239,6 +246,8 @@ function settle(
 
 function advance(turn: Turn): void {
   const { plan } = turn;
+  if (plan.closed) unpark(plan);
+  if (plan.recovery?.parked) return;
   if (plan.upkeep) {
     advanceUpkeep(turn, plan.upkeep);
     advanceJobs(turn, jobRules);
@@ -248,12 +257,13 @@ function advance(turn: Turn): void {
   if (!plan.end) {
     takeClearance(plan);
     advanceReading(turn);
-    if (!plan.guest && !plan.paused) {
-      advancePlanning(turn);
-      advanceFiling(turn);
+    const isFree = !plan.guest && !plan.paused;
+    if (isFree) advancePlanning(turn);
+    if (!takeUp(turn)) {
+      if (isFree) advanceFiling(turn);
+      advanceWorks(turn);
+      askForClearance(turn);
     }
-    advanceWorks(turn);
-    askForClearance(turn);
   }
   advanceEnding(turn);
   advanceJobs(turn, jobRules);

@@ -82,6 +82,10 @@ interface Effects {
   "delete-ref": [{ ref: string; head: string }, void];
 
   "file-issue": [{ title: string; body: string; parentId: number }, { number: number; id: number }];
+  "find-work": [
+    { branch: string } | { title: string; issue?: number },
+    { issue?: { number: number; id: number }; head?: string; landed?: { as?: string } },
+  ];
   "file-follow-up": [
     { criterion: string; existing?: number; title: string; body: string },
     { criterion: string; number: number },
@@ -165,13 +169,16 @@ interface Effects {
     Landing,
   ];
 
-  "show-status": [{ number: number; body: string; commentId?: number }, { commentId: number }];
-  "show-label": [{ number: number; add?: string; remove: string[] }, void];
+  "show-status": [
+    { number: number; body: string; commentId?: number },
+    { commentId: number; digest: string },
+  ];
+  "show-label": [{ number: number; add?: string; remove: string[] }, { label?: string }];
   "show-check": [
     { head: string; check: CheckView; checkId?: number },
     { name: string; id: number },
   ];
-  "show-body": [{ number: number; section: string }, void];
+  "show-body": [{ number: number; section: string }, { number: number; digest: string }];
 }
 
 export type EffectType = keyof Effects;

@@ -18,6 +18,12 @@ export interface Origin {
   request: Omit<Request, "criteria">;
   /** Somebody without write access wrote or edited it. Looked up after the fact is stored. */
   outside?: boolean;
+  /** When the label or the command was given, by GitHub's clock. */
+  saidAt: number;
+  /** The sweep found it, so `request` may be later than that. */
+  swept?: boolean;
+  /** Somebody else has edited an outsider's text since then. Looked up with `outside`. */
+  altered?: boolean;
 }
 
 /** A repository, and the installation that reaches it. */
@@ -64,6 +70,10 @@ export type Fact =
   /** Its repository is out of reach. It was `tried` if an earlier attempt may have taken effect. */
   | ({ type: "effect-shelved"; effect: Effect; tried: boolean } & Reached)
   | { type: "fact-shelved"; fact: Fact }
+  /** GitHub shows that the plan did more than the store knows of, at `time` or up to `serial`. */
+  | { type: "overtaken"; time: number; serial: number; statusId?: number }
+  /** A request has our state label, and the store has no plan for it. */
+  | { type: "forgotten"; origin: Origin }
   | ({ type: "setup-proposed"; pull: number } & Site)
   | ({ type: "pull-pushed"; number: number; head: string } & Site)
   /** The first run in a repository has passed or failed. */

@@ -34,6 +34,7 @@ export type Stop =
       proposal?: string;
     })
   | { cause: "empty-request" }
+  | { cause: "restored" }
   | { cause: "github"; detail: string }
   | { cause: "plan-budget"; resource: Resource; cap: number }
   | { cause: "refer-backs"; used: number; concerns: string[]; diagnosis?: Diagnosis }

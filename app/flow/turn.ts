@@ -1,5 +1,6 @@
 import type { Effect, EffectInput, EffectResult, EffectType } from "./effect.ts";
 import type { Item, Plan } from "./plan.ts";
+import { isCosmetic } from "./show.ts";
 
 export interface Timing {
   /** How long CI gets to appear on a commit before we take it that none will. */
@@ -12,6 +13,15 @@ export interface Timing {
   outageMs: number;
   /** The least time between two edits of the status comment. */
   statusMs: number;
+}
+
+/** Takes apart an id that `nextId` made, if it is of a plan for this request. */
+export function partsOf(
+  id: string | undefined,
+  request: number,
+): { planId: string; serial: number } | undefined {
+  const [, number, planId = "", serial] = /^(\d+)-(\w+)-(\d+)$/.exec(id ?? "") ?? [];
+  return Number(number) === request ? { planId, serial: Number(serial) } : undefined;
 }
 
 /** One decision in the making: a private copy of the plan, and the effects asked for so far. */
@@ -47,10 +57,12 @@ export class Turn {
     this.#add({ id: this.nextId(), type, repo, input });
   }
 
-  /** Whether an item has an effect under way: of the given types, or else of any. */
+  /** Whether an item has an effect under way: of the given types, or else of any that is not cosmetic. */
   awaits(item: Item, ...types: EffectType[]): boolean {
     return Object.values(this.plan.pending).some(
-      (pending) => pending.item === item.id && (types.length === 0 || types.includes(pending.type)),
+      (pending) =>
+        pending.item === item.id &&
+        (types.length === 0 ? !isCosmetic(pending.type) : types.includes(pending.type)),
     );
   }
 

@@ -12,8 +12,8 @@ interface Answer {
   repository: {
     issue: {
       author: Actor;
-      userContentEdits: Page<{ editor: Actor }>;
-      timelineItems: Page<{ actor: Actor }>;
+      userContentEdits: Page<{ editor: Actor; editedAt: string }>;
+      timelineItems: Page<{ actor: Actor; createdAt: string }>;
     } | null;
   };
 }
@@ -22,29 +22,34 @@ const QUERY = `query ($owner: String!, $repo: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) {
     issue(number: $number) {
       author { __typename login }
-      userContentEdits(first: 100) { pageInfo { hasNextPage } nodes { editor { __typename login } } }
+      userContentEdits(first: 100) { pageInfo { hasNextPage } nodes { editedAt editor { __typename login } } }
       timelineItems(first: 100, itemTypes: [RENAMED_TITLE_EVENT]) {
         pageInfo { hasNextPage }
-        nodes { ... on RenamedTitleEvent { actor { __typename login } } }
+        nodes { ... on RenamedTitleEvent { createdAt actor { __typename login } } }
       }
     }
   }
 }`;
 
-/** Everybody who wrote or edited an issue's text. Nothing if one is a bot, which passes on anybody's words, or cannot be known. */
+/** Everybody who wrote or edited an issue's text. Nothing if one is a bot, which passes on anybody's words, or cannot be known.
+ * With `since`, only those who have edited it from then on. */
 export async function authorsOf(
   { octokit, at }: RepoClient,
   number: number,
+  since?: number,
 ): Promise<string[] | undefined> {
   const issue = (await octokit.graphql<Answer>(QUERY, { ...at, number }).catch(ignoringMissingNode))
     ?.repository.issue;
   if (!issue) return undefined;
   const { author, userContentEdits: edits, timelineItems: renames } = issue;
-  const actors = [
-    author,
-    ...edits.nodes.map(({ editor }) => editor),
-    ...renames.nodes.map(({ actor }) => actor),
+  const changes = [
+    ...edits.nodes.map(({ editor, editedAt }) => ({ actor: editor, time: editedAt })),
+    ...renames.nodes.map(({ actor, createdAt }) => ({ actor, time: createdAt })),
   ];
+  const editors = changes
+    .filter(({ time }) => Date.parse(time) >= (since ?? 0))
+    .map(({ actor }) => actor);
+  const actors = since === undefined ? [author, ...editors] : editors;
   const people = actors.flatMap((actor) => (actor?.["__typename"] === "User" ? [actor.login] : []));
   const isComplete =
     people.length === actors.length && !edits.pageInfo.hasNextPage && !renames.pageInfo.hasNextPage;

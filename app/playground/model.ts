@@ -110,6 +110,7 @@ export interface Authored {
   body: string;
   createdAt: string;
   updatedAt: string;
+  editedAt?: string;
 }
 
 export interface Comment extends Authored {
@@ -127,10 +128,19 @@ export interface Issue extends Authored {
   labels: string[];
   comments: Comment[];
   /** Who has changed each, in order. */
-  editors: Record<"title" | "body", Account[]>;
+  editors: Record<"title" | "body", { by: Account; at: string }[]>;
+  events: IssueEvent[];
   parentId?: number;
   blockedBy: number[];
   pull?: Pull;
+}
+
+export interface IssueEvent {
+  id: number;
+  event: string;
+  actor: Account;
+  label?: string;
+  createdAt: string;
 }
 
 export type PullIssue = Issue & { pull: Pull };
@@ -200,6 +210,7 @@ export interface CheckRun {
   /** For a job of a workflow run. */
   log?: string;
   createdAt: string;
+  completedAt?: string;
 }
 
 export interface Status {

@@ -27,6 +27,7 @@ export interface Tables {
     usd: number;
   };
   repos: KnownRepo & { invited: Generated<number>; action: Generated<string> };
+  sweeps: { repo: number; at: number; body: string };
   routes: { route: string; plan: string };
   /** `begun` is 1 from before an attempt until its outcome is stored. */
   effects: {
@@ -42,6 +43,8 @@ export interface Tables {
   claims: { job: string; plan: string; installation: number; body: string };
   /** `day` counts UTC days since 1970. */
   daily_use: { installation: number; day: number; usd: number; minutes: number };
+  /** What each installation has used of GitHub's rate limits. */
+  pacing: { installation: number; version: number; body: string };
   /** What each job was sent, and what it returned. */
   jobs: { id: string; plan: string; body: string; artifact: string | null };
   /** `scope` lists the ids of every repository that the plan has involved. */

@@ -107,3 +107,11 @@ export function clearanceMessage(plan: Plan, held: readonly HeldCode[]): string 
     "**Next:** read each change, then comment `/approve`. That covers this exact code and no later change. For changes, use `/refer-back <text>`.",
   );
 }
+
+export function forgottenMessage({ startedBy }: Plan): string {
+  return `@${startedBy} Planloom was working on this, but its database has no record of that plan.\n\n**Next:** comment \`/resume\` to plan what is left, starting from the plan branch. Issues and pull requests of the earlier plan are taken up where a child has the same title; close any others.`;
+}
+
+export function alteredMessage(login: string): string {
+  return `@${login} somebody edited this request after you asked for a plan, and before Planloom saw it. Nothing was started.\n\n**Next:** read it as it is now, then comment \`/plan\`.`;
+}

@@ -31,7 +31,7 @@ export type WorkState =
 
 export function planState(plan: Plan): PlanState {
   if (plan.end) return plan.end === "merged" ? "merged" : "cancelled";
-  if (plan.paused) return "paused";
+  if (plan.paused && !plan.recovery?.parked) return "paused";
   if (dormancyOf(plan).length > 0) return "needs-you";
   if (itemsOf(plan).some(({ stop }) => stop) || worksOf(plan).some(hasLateChecks) || plan.clearance)
     return "needs-you";
@@ -53,6 +53,7 @@ export function planState(plan: Plan): PlanState {
 }
 
 export function stateLabel(plan: Plan): string | undefined {
+  if (plan.forgotten) return "planloom:needs-you";
   const state = planState(plan);
   return plan.end ? undefined : `planloom:${state === "verifying" ? "in-review" : state}`;
 }

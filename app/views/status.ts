@@ -49,6 +49,8 @@ export const PAUSED_NOTE = "No job starts and nothing lands until somebody comme
 
 const PROBE_WORDS = { pending: "Pending", satisfied: "Satisfied", failed: "Failed" };
 
+export const STATUS_HEADING = "## Planloom:";
+
 export function statusComment(plan: Plan): string {
   const { planning, spent } = plan;
   const children = liveChildren(plan);
@@ -68,7 +70,7 @@ export function statusComment(plan: Plan): string {
     ...(planning.lastRunUrl ? [`[Plan job](${planning.lastRunUrl})`] : []),
   ];
   const body = blocks(
-    `## Planloom: ${HEADLINES[planState(plan)]}${progress}`,
+    `${STATUS_HEADING} ${HEADLINES[planState(plan)]}${progress}`,
     ...dormancyOf(plan).map(
       ({ repo, loss }) => `Waiting, because ${lossReason(currentName(plan, repo), loss)}.`,
     ),

@@ -65,6 +65,12 @@ export function explain(stop: Stop): Explanation {
         cause: "the request is empty.",
         next: `describe in the issue what you want, then ${RETRY}.`,
       };
+    case "restored":
+      return {
+        cause:
+          "GitHub shows work that Planloom's database does not, as after a restore from a backup.",
+        next: "comment `/resume` to go on from the issues, branches and pull requests that exist, or `/cancel`. Earlier commands are not repeated, so give again any that you still want.",
+      };
     case "settings":
       return {
         cause: `${SETTINGS} has errors.`,

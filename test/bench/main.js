@@ -13,6 +13,7 @@ import {
   reportTimes,
 } from "./report.js";
 import { benchSandbox } from "./sandbox.js";
+import { benchScale } from "./scale.js";
 import { runApart, runSideBySide } from "./schedule.js";
 import { reportTimeline } from "./timeline.js";
 import { fixedPlans, generatedPlan } from "./workloads.js";
@@ -24,7 +25,7 @@ program
   .name("npm run bench --")
   .addArgument(
     new Argument("[cases...]", "what to measure")
-      .choices([...USUAL, "planner", "cli", "sandbox", ...SERVICE])
+      .choices([...USUAL, "planner", "cli", "sandbox", "scale", ...SERVICE])
       .default(USUAL),
   )
   .option("--seconds-per-minute <seconds>", "the length of a plan-minute", positive, 6)
@@ -53,6 +54,7 @@ setInterval(() => loads.push(loadavg()[0]), 5000).unref();
 if (names.includes("sandbox")) await benchSandbox();
 if (names.includes("planner")) await benchPlanner();
 if (names.includes("cli")) await benchCli();
+if (names.includes("scale")) await benchScale();
 for (const name of SERVICE.filter((one) => names.includes(one))) {
   const run = { name, variant: "serve", about: 5, minuteMs: 60_000 };
   for (const { title, rows } of await runApart("service-run.js", run)) printTable(title, rows);

@@ -2,6 +2,7 @@ import { ownerOf, wouldDeadlock } from "../../app/flow/building/prerequisites.ts
 import { decide } from "../../app/flow/decide.ts";
 import { admit, claimsOf } from "../../app/flow/jobs/slots.ts";
 import { targetOf } from "../../app/flow/lookup.ts";
+import { digest } from "../../app/flow/show.ts";
 import { isStillWanted } from "../../app/flow/wanted.ts";
 import { settingsSchema } from "../../contracts/settings.ts";
 
@@ -43,6 +44,7 @@ export class Simulation {
     this.tell(number, {
       type: "labelled",
       by: "writer",
+      saidAt: this.now,
       planId: `p${number}`,
       installation: 1,
       request,
@@ -55,6 +57,7 @@ export class Simulation {
       type: "command",
       by: "writer",
       at: { repo, number },
+      saidAt: this.now,
       commentId: this.nextId(),
       commands: [{ verb, text }],
       subject: "issue",
@@ -195,7 +198,9 @@ export class Simulation {
         this.surprise()
           ? { landed: false, because: this.pick(["conflict", "behind", "moved"]) }
           : { landed: true },
-      "show-status": () => ({ commentId: 1 }),
+      "show-status": ({ body }) => ({ commentId: 1, digest: digest(body) }),
+      "show-label": ({ add }) => ({ label: add }),
+      "show-body": ({ number: pull, section }) => ({ number: pull, digest: digest(section) }),
       "show-check": ({ check }) => ({ name: check.name, id: 1 }),
       "check-prerequisite": ({ number: issue }) => {
         const plans = [...this.plans.values()];

@@ -55,7 +55,8 @@ export function noteWhereabouts(turn: Turn, now: Whereabouts): void {
 /** No webhook came while the repository was out of reach. */
 function lookAgain(turn: Turn, repo: string): void {
   const { plan } = turn;
-  for (const item of itemsOf(plan)) if (item.repo === repo && item.job) item.job.lookAt = 0;
+  for (const { job, ...item } of itemsOf(plan))
+    if (item.repo === repo && job?.runId) job.endedRuns.push(job.runId);
   for (const job of plan.dropped) if (job.repo === repo) job.lookAt = 0;
   for (const work of worksOf(plan)) {
     if (work.repo === repo && work.pull && !work.end)

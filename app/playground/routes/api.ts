@@ -6,6 +6,7 @@ import type { Actor, GitHubApp, Installation, Level, Repo } from "../model.ts";
 import { found, Refusal, refuseIf } from "../refusal.ts";
 import { covers } from "../world/installations.ts";
 import type { Scene } from "../world/issues.ts";
+import { tagged } from "./etags.ts";
 
 export type Need = `${string}:${Level}`;
 
@@ -54,6 +55,7 @@ export function repoRoutes(server: Hono, hub: Hub): Route {
         page: (rows) => pageOf(http, rows),
       });
       if (answer instanceof Response) return answer;
+      if (method === "GET" && answer !== undefined) return tagged(http, answer);
       return answer === undefined ? http.body(null, 204) : http.json(answer, status ?? 200);
     });
   };

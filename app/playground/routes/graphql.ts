@@ -1,11 +1,19 @@
 import { posix } from "node:path";
-import { buildSchema, graphql } from "graphql";
+import {
+  buildSchema,
+  execute,
+  parse,
+  validate,
+  type DocumentNode,
+  type GraphQLError,
+} from "graphql";
 import type { Hono } from "hono";
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import type { Hub } from "../hub.ts";
 import { nodeId, type Json } from "../json/basics.ts";
 import { protectionNodes } from "../json/rules.ts";
-import type { Account, Actor, Repo } from "../model.ts";
+import type { Actor, Issue, Repo } from "../model.ts";
 import { found, Refusal } from "../refusal.ts";
 import { allIssues, announce, isPull, issueNumbered, type Scene } from "../world/issues.ts";
 import { leaveQueue } from "../world/merge-queue.ts";
@@ -27,10 +35,10 @@ const schema = buildSchema(`
   type PullRequestTemplate { filename: String body: String }
   type PullRequest { number: Int! state: String! baseRefName: String! repository: Repository! }
   type PullRequestConnection { nodes: [PullRequest] }
-  type UserContentEdit { editor: Actor }
+  type UserContentEdit { editor: Actor editedAt: DateTime! }
   type UserContentEditConnection { nodes: [UserContentEdit] pageInfo: PageInfo! }
   enum IssueTimelineItemsItemType { RENAMED_TITLE_EVENT }
-  type RenamedTitleEvent { actor: Actor }
+  type RenamedTitleEvent { actor: Actor createdAt: DateTime! }
   type IssueTimelineItemsConnection { nodes: [RenamedTitleEvent] pageInfo: PageInfo! }
   type Issue {
     author: Actor
@@ -83,16 +91,30 @@ const request = z.object({
   variables: z.record(z.string(), z.unknown()).optional(),
 });
 
+/** Clients send the same few queries again and again. */
+const compiled = new LRUCache<string, { document?: DocumentNode; faults: readonly GraphQLError[] }>(
+  {
+    max: 100,
+    memoMethod(query) {
+      try {
+        const document = parse(query);
+        return { document, faults: validate(schema, document) };
+      } catch (error) {
+        return { faults: [error as GraphQLError] };
+      }
+    },
+  },
+);
+
 export function graphqlRoutes(server: Hono, hub: Hub): void {
   server.post("/graphql", async (http) => {
     const rootValue = rootFor(hub, authenticate(hub, http));
     const { query, variables } = request.parse(await http.req.json());
-    const { data, errors } = await graphql({
-      schema,
-      source: query,
-      variableValues: variables,
-      rootValue,
-    });
+    const { document, faults } = compiled.memo(query);
+    const { data, errors } =
+      document && faults.length === 0
+        ? await execute({ schema, document, variableValues: variables, rootValue })
+        : { data: undefined, errors: faults };
     return http.json({
       data,
       errors: errors?.map((error) => ({
@@ -168,15 +190,15 @@ function rootFor(hub: Hub, actor: Actor): Json {
 function issueNode(scene: Scene, number: number): Json {
   const { user, editors } = issueNumbered(scene.repo, number);
   const pageOf =
-    (accounts: Account[], field: string) =>
+    (edits: Issue["editors"]["body"], who: string, when: string) =>
     ({ first }: { first: number }): Json => ({
-      nodes: accounts.slice(0, first).map((account) => ({ [field]: actorNode(account) })),
-      pageInfo: { hasNextPage: accounts.length > first },
+      nodes: edits.slice(0, first).map(({ by, at }) => ({ [who]: actorNode(by), [when]: at })),
+      pageInfo: { hasNextPage: edits.length > first },
     });
   return {
     author: actorNode(user),
-    userContentEdits: pageOf(editors.body, "editor"),
-    timelineItems: pageOf(editors.title, "actor"),
+    userContentEdits: pageOf(editors.body, "editor", "editedAt"),
+    timelineItems: pageOf(editors.title, "actor", "createdAt"),
     closedByPullRequestsReferences: { nodes: closingPulls(scene, number) },
   };
 }

@@ -2,9 +2,11 @@ import { Migrator, type Kysely } from "kysely";
 import { messageOf } from "../../../contracts/text.ts";
 import type { Tables } from "../schema.ts";
 import { dashboard } from "./dashboard.ts";
+import { pacing } from "./pacing.ts";
 import { plans } from "./plans.ts";
 import { replicas } from "./replicas.ts";
 import { repos } from "./repos.ts";
+import { sweeps } from "./sweeps.ts";
 
 /** They run in the order of their names. One that has been released never changes. */
 const migrations = {
@@ -12,6 +14,8 @@ const migrations = {
   "002-repos": repos,
   "003-replicas": replicas,
   "004-dashboard": dashboard,
+  "005-pacing": pacing,
+  "006-sweeps": sweeps,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {
