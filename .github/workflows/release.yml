@@ -16,9 +16,6 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - uses: actions/setup-node@49933ea5288caeca8642d1e84afbd3f7d6820020 # v4.4.0
-        with:
-          node-version: 22
       - name: Check that the tag names the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node --print 'require("./package.json").version')"
       - run: npm ci
