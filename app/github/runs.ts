@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { runTitle, WORKFLOW_FILE, WORKFLOW_PATH } from "../../contracts/job.ts";
 import type { RepoClient } from "./client.ts";
 import { ignoring } from "./errors.ts";
+import { readTextFile } from "./repos.ts";
 
 export interface Run {
   id: number;
@@ -14,15 +16,23 @@ interface RunFields {
   actor?: { login: string } | null;
 }
 
-export async function workflowState({
-  octokit,
-  at,
-}: RepoClient): Promise<"active" | "disabled" | "missing"> {
-  const response = await octokit.rest.actions
-    .getWorkflow({ ...at, workflow_id: WORKFLOW_FILE })
+/** GitHub lists a new workflow file some moments after the push, and never where Actions are off. */
+const LISTING_WAITS_MS = [1000, 3000, 10_000];
+
+export async function workflowState(
+  client: RepoClient,
+  waits = LISTING_WAITS_MS,
+): Promise<"active" | "disabled" | "missing"> {
+  const response = await client.octokit.rest.actions
+    .getWorkflow({ ...client.at, workflow_id: WORKFLOW_FILE })
     .catch(ignoring(404));
   const state = response?.data.state ?? "deleted";
-  return state === "active" ? "active" : state === "deleted" ? "missing" : "disabled";
+  if (state !== "deleted") return state === "active" ? "active" : "disabled";
+  if ((await readTextFile(client, WORKFLOW_PATH)) === undefined) return "missing";
+  const [wait, ...later] = waits;
+  if (wait === undefined) return "disabled";
+  await sleep(wait);
+  return workflowState(client, later);
 }
 
 export async function dispatchRun(

@@ -33,6 +33,7 @@ export const readingReports: Pick<Reports<Planning>, "read-repo"> &
       if (plan.children.length === 0) park(turn, planning, read.problem);
       return;
     }
+    if (planning.stop?.cause === "onboarding") planning.stop = undefined;
     const { settings } = take(plan, planning, read.repo);
     const slug = currentName(plan, planning.repo);
     // The day's cap may have been raised.

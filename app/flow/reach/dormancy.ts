@@ -34,14 +34,14 @@ export function noteWhereabouts(turn: Turn, now: Whereabouts): void {
   for (const [name, repo] of Object.entries(plan.repos))
     repo.url = repo.url.replace(/[^/]+\/[^/]+$/, () => currentName(plan, name));
   for (const repo of Object.keys(plan.sites ?? {})) {
-    if (lossOf(plan, repo) === "deleted") forget(turn, repo);
+    if (lossOf(plan, repo) === "deleted" && !plan.upkeep) forget(turn, repo);
     else if (lossOf(before, repo) && !lossOf(plan, repo)) lookAgain(turn, repo);
   }
 
   const shelf = shelfOf(plan);
   turn.effects.push(...shelf.effects.filter(({ repo }) => !lossOf(plan, repo)));
   shelf.effects = shelf.effects.filter(({ repo }) => lossOf(plan, repo));
-  if (plan.end || lossOf(plan, plan.request.repo)) return;
+  if (plan.end || plan.upkeep || lossOf(plan, plan.request.repo)) return;
 
   const lost = dormancyOf(plan);
   for (const { repo, loss } of lost.filter((one) => !shelf.told.includes(one.repo)))
@@ -90,6 +90,5 @@ function forget(turn: Turn, repo: string): void {
 
 function say(turn: Turn, body: string): void {
   const { repo, number } = turn.plan.request;
-  // A repository's upkeep has no request.
-  if (number > 0) turn.send(repo, "comment", { number, body });
+  turn.send(repo, "comment", { number, body });
 }
