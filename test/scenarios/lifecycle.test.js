@@ -137,7 +137,7 @@ test.each([
     await s.settled();
     expect(s.requests.filter((path) => path !== "/installation/repositories")).toEqual([]);
 
-    await restore(s);
+    await Promise.resolve(restore(s));
     await s.settled();
     expect([s.state(), s.losses(), s.jobs().length]).toEqual(["ready", [], 3]);
     expect(s.messages().filter((text) => text.includes("/replan"))).toHaveLength(1);
