@@ -56,6 +56,7 @@ export interface LocalStack {
   identity: GitHubApp;
   /** It changes when the App restarts. */
   dashboardUrl(): string;
+  credentials: Credentials;
   /** Publishes the Action, and commits its workflow and `files` to the default branch. */
   onboard(repo: Repo, files: Record<string, string>): Promise<string>;
   /** Stops the App and starts it again on the same database, doing `meanwhile` in between. */
@@ -120,6 +121,7 @@ export async function startLocalStack({
     playground,
     identity,
     dashboardUrl: () => app.url,
+    credentials: credentialsOf(identity),
     async onboard(repo, files) {
       await grantCaps(hub, repo, files[SETTINGS_PATH] ?? "");
       const { id } = found(installationFor(hub, identity, repo));

@@ -18,6 +18,7 @@ export async function admitFact(
   arrived: Fact,
   ignore: (why: string) => undefined,
 ): Promise<Fact | undefined> {
+  const { github } = services;
   const open = plan?.end ? undefined : plan;
   const fact = open ? underPlansName(open, arrived) : arrived;
   if (plan && (fact.type === "repos-changed" || fact.type === "effect-shelved")) {
@@ -28,7 +29,6 @@ export async function admitFact(
     return { ...fact, now, unshelved: unshelved.filter((one) => one !== undefined) };
   }
   if (!("by" in fact)) return fact;
-  const { github } = services;
   const { repo } = fact.type === "labelled" ? fact.request : fact.at;
   try {
     if (open)

@@ -29,8 +29,8 @@ export class Journal {
   }
 
   decided(fact: Fact, before: Plan | undefined, after: Plan | undefined): void {
-    const deed = deedIn(fact);
-    if (deed && after) this.#entries.push(deed);
+    const facts = [fact, ...(("unshelved" in fact && fact.unshelved) || [])];
+    if (after) this.#entries.push(...facts.flatMap((one) => deedIn(one) ?? []));
     if (!before || before.id !== after?.id) return;
     this.#entries.push(...changesIn(before, fact, after));
 
@@ -39,7 +39,7 @@ export class Journal {
     if (usd <= 0 && minutes <= 0) return;
     const byRole = new Map<string, number>();
     for (const run of usageIn(before, fact)?.roles ?? []) {
-      if (!Object.hasOwn(roles, run.role)) continue;
+      if (!roles.some(({ name }) => name === run.role)) continue;
       byRole.set(run.role, (byRole.get(run.role) ?? 0) + run.usd);
       usd -= run.usd;
     }

@@ -133,7 +133,8 @@ function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
 
 function start(fact: Fact): Plan | undefined {
   if (fact.type === "labelled") return newPlan(fact);
-  if ("repoId" in fact) return upkeepPlan(fact);
+  if (fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed")
+    return upkeepPlan(fact);
   return fact.type === "command" ? planStartedBy(fact) : undefined;
 }
 

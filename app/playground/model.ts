@@ -23,6 +23,8 @@ export interface GitHubApp {
   publicKey?: KeyObject;
   oauth?: { clientId: string; clientSecret: string; callback: string };
   webhook?: { url: string; secret: string };
+  /** The latest attempts, newest first. A status of 0 means that nothing answered. */
+  deliveries?: { id: number; guid: string; event: string; at: number; status: number }[];
 }
 
 export interface Installation {

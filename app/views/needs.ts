@@ -23,16 +23,16 @@ export interface Need {
 
 export function needsOf(plan: Plan): Need[] {
   if (plan.end) return [];
-  const { repo, number } = plan.request;
+  const at = placeOf(plan, plan.planning);
   const clearance = {
     why: "Code is held until a writer has read it.",
     next: "read each change, then comment `/approve`.",
-    at: { repo, number },
+    at,
   };
   const losses = dormancyOf(plan).map((lost) => ({
     why: `The plan is dormant, because ${lossReason(currentName(plan, lost.repo), lost.loss)}.`,
     next: `${lossRemedy(lost.loss)}.`,
-    at: { repo, number },
+    at,
   }));
   return [
     ...(plan.upkeep ? [] : losses),
@@ -43,9 +43,10 @@ export function needsOf(plan: Plan): Need[] {
 }
 
 /** An item's own pull request or issue, or else its plan's request. */
-export function placeOf({ request }: Plan, item: Item): Place {
-  const number = isWork(item) ? numbersOf(item).at(-1) : undefined;
-  return number ? { repo: item.repo, number } : { repo: request.repo, number: request.number };
+export function placeOf(plan: Plan, item: Item): Place {
+  const own = isWork(item) ? numbersOf(item).at(-1) : undefined;
+  const { repo, number } = own ? { repo: item.repo, number: own } : plan.request;
+  return { repo: currentName(plan, repo), number };
 }
 
 function stopNeed(plan: Plan, item: Item): Need | undefined {

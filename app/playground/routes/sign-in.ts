@@ -37,7 +37,7 @@ export function signInRoutes(server: Hono, hub: Hub): void {
         (login) => html`<p><button name="login" value="${login}">Continue as ${login}</button></p>`,
       );
       return http.html(
-        html`<!doctype html><title>Playground</title>
+        html`<!doctype html><title>Playground</title><link rel="icon" href="data:," />
           <meta name="color-scheme" content="light dark" />
           <h1>Sign in to the playground</h1>
           <form method="post">${buttons}</form>`,
@@ -76,8 +76,17 @@ export function signInRoutes(server: Hono, hub: Hub): void {
   server.get("/user", (http) =>
     http.json({
       ...userJson(hub, authenticate(hub, http).account),
-      ...{ name: null, company: null, blog: null, location: null, email: null, bio: null },
-      ...{ hireable: null, public_repos: 0, public_gists: 0, followers: 0, following: 0 },
+      name: null,
+      company: null,
+      blog: null,
+      location: null,
+      email: null,
+      bio: null,
+      hireable: null,
+      public_repos: 0,
+      public_gists: 0,
+      followers: 0,
+      following: 0,
       created_at: hub.startedAt,
       updated_at: hub.startedAt,
     }),

@@ -14,6 +14,9 @@ const branch = (ref: string): string => ref.replace("refs/heads/", "");
 
 /** Effects that only read have no line. A dispatch has its own, which names the job. */
 const WORDINGS: { [Type in EffectType]?: Wording<Type> } = {
+  "propose-setup": (_input, { onboarding, upgrade }) =>
+    Boolean(onboarding ?? upgrade) &&
+    `has proposed its ${onboarding ? "set-up" : "upgrade"} in #${onboarding ?? upgrade}`,
   "post-clearance": () => "asked for held code to be approved",
   "cancel-run": ({ runId }) => `cancelled run ${runId}`,
   "ensure-branch": (input) => `set up the branch ${input.branch}`,

@@ -46,6 +46,11 @@ async function deliver(url, secret, { name = "ping", payload = {} } = {}) {
 test.each([
   ["no webhook secret", { ...credentials, WEBHOOK_SECRET: "" }, "WEBHOOK_SECRET"],
   ["a key that is cut short", { ...credentials, PRIVATE_KEY: pem.slice(0, 500) }, "PRIVATE_KEY"],
+  [
+    "a public address with a path",
+    { ...credentials, PUBLIC_URL: "https://example.com/app" },
+    "PUBLIC_URL",
+  ],
   ["no App and no address to register", {}, "--webhook-url"],
 ])("with %s, it refuses to start", async (_, env, words) => {
   expect(await serve(env)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });
@@ -154,4 +159,13 @@ test("with no App, it registers one for whoever has its link, and serves its ins
   }
   await expect.poll(() => shop.issues[0].comments, { timeout: 60_000 }).toHaveLength(1);
   expect(other.issues[0].comments).toEqual([]);
+});
+
+test("without a variable of its sign-in, it says why the dashboard is off", async () => {
+  const running = serve({ ...credentials, CLIENT_ID: "Iv1", PUBLIC_URL: "https://example.com" });
+  const line = await printed(running.stdout, /.*dashboard is off.*/);
+
+  expect(JSON.parse(line).missing).toEqual(["CLIENT_SECRET"]);
+  running.kill("SIGTERM");
+  await running;
 });
