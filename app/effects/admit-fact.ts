@@ -32,15 +32,13 @@ export async function admitFact(
   const { repo } = fact.type === "labelled" ? fact.request : fact.at;
   try {
     if (open)
-      return await withinReach(services, open, repo, (client) =>
-        ifByWriter(github, open.installation, client, open, fact, ignore),
+      return await withinReach(services, open, repo, (client, { installation }) =>
+        ifByWriter({ github, installation, client }, open, fact, ignore),
       );
     const installation = "installation" in fact ? fact.installation : plan?.installation;
     if (installation === undefined) return undefined;
     return await ifByWriter(
-      github,
-      installation,
-      await github.repo(installation, repo),
+      { github, installation, client: await github.repo(installation, repo) },
       open,
       fact,
       ignore,
@@ -54,8 +52,8 @@ export async function admitFact(
 }
 
 /** A plan keeps the names with which it started, and a fact has the name of its own day. */
-function underPlansName(plan: Plan, fact: Fact & { repoId?: number }): Fact {
-  const repo = nameIn(plan, fact.repoId);
+function underPlansName(plan: Plan, fact: Fact & { fromRepo?: number }): Fact {
+  const repo = nameIn(plan, fact.fromRepo);
   if (!repo) return fact;
   return {
     ...fact,
@@ -67,9 +65,7 @@ function underPlansName(plan: Plan, fact: Fact & { repoId?: number }): Fact {
 
 /** Only writers steer. */
 async function ifByWriter(
-  github: GitHub,
-  installation: number,
-  client: RepoClient,
+  { github, installation, client }: { github: GitHub; installation: number; client: RepoClient },
   open: Plan | undefined,
   fact: Extract<Fact, { by: string }>,
   ignore: (why: string) => undefined,

@@ -124,9 +124,8 @@ export function decide(
     turn.send(repo, "comment", { number, body: alteredMessage(told.by) });
     return { plan, effects: turn.effects };
   }
-  if (fact.type !== "command") record(turn, fact);
-  else if (plan.upkeep) obeyOnOnboarding(turn, plan.upkeep, fact);
-  else obey(turn, fact, started !== undefined);
+
+  take(turn, fact, started !== undefined);
   if (plan.end !== "unstarted") advance(turn);
   return { plan, effects: turn.effects };
 }
@@ -135,6 +134,12 @@ function start(before: Plan | undefined, fact: Fact): Plan | undefined {
   const isAboutSite =
     fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed";
   return isAboutSite ? upkeepPlan(fact) : planAskedFor(before, fact);
+}
+
+function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
+  if (fact.type !== "command") record(turn, fact);
+  else if (turn.plan.upkeep) obeyOnOnboarding(turn, turn.plan.upkeep, fact);
+  else obey(turn, fact, hasStarted);
 }
 
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
@@ -214,10 +219,7 @@ function noteReach(
 ): void {
   noteWhereabouts(turn, required(now, "its repositories' whereabouts"));
   shelfOf(turn.plan).facts = [];
-  for (const fact of unshelved) {
-    if (fact.type === "command") obey(turn, fact, false);
-    else record(turn, fact);
-  }
+  for (const fact of unshelved) take(turn, fact, false);
 }
 
 function settle(

@@ -37,10 +37,10 @@ export class Inbox {
     const touched = new Set<string>();
     await this.#db.transaction().execute(async (tx) => {
       for (const { delivery, route, also = [], fact, mayStart } of arrivals) {
-        // Every route starts with its repository's id, which outlasts the name in the fact.
-        const placed = { ...fact, repoId: Number.parseInt(route, 10) };
         // Its route may lead elsewhere by the time that a command comes again.
         if (fact.type === "command" && (await isDelivered(tx, delivery))) continue;
+        // A repository's routes start with its id, which outlasts the name in the fact.
+        const placed = { ...fact, fromRepo: Number.parseInt(route, 10) || undefined };
         const known = await plansOn(tx, [route, ...also]);
         for (const plan of known.length === 0 && mayStart ? [route] : known) {
           await addFact(tx, plan, placed, delivery);

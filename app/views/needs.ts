@@ -35,7 +35,7 @@ export function needsOf(plan: Plan): Need[] {
     at,
   }));
   return [
-    ...losses,
+    ...(plan.upkeep ? [] : losses),
     ...itemsOf(plan).flatMap((item) => stopNeed(plan, item) ?? []),
     ...(plan.clearance ? [clearance] : []),
     ...worksOf(plan).flatMap((work) => pullNeed(plan, work) ?? []),
