@@ -8,12 +8,13 @@ import { periodic, type Every } from "../effects/every.ts";
 import { Performer } from "../effects/performer.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
-import { GitHub, PlainOctokit } from "../github/client.ts";
+import { GitHub } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
 import { forgetBefore } from "../store/retention.ts";
 import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
+import { LeanOctokit } from "../webhooks/lean-octokit.ts";
 
 export interface Intervals extends Timing {
   /** Between two writes of one installation. */
@@ -87,7 +88,7 @@ export async function assembleApp(
       secret,
       baseUrl,
       log,
-      Octokit: PlainOctokit,
+      Octokit: LeanOctokit,
       request: { fetch: send },
     }).ready();
   const probot = await probotFor(options);

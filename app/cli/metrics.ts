@@ -16,7 +16,11 @@ export interface Metrics {
 export function startMetrics(db: Db, token: string, send = fetch): Metrics {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
-  const series = (name: string, label: string, help: string) => ({
+  const series = (
+    name: string,
+    label: string,
+    help: string,
+  ): { name: string; help: string; labelNames: string[]; registers: Registry[] } => ({
     name: `planloom_${name}`,
     help,
     labelNames: [label],

@@ -23,7 +23,7 @@ export class LockSession {
     const session = new LockSession(client);
     await client.connect();
     await session.#ask("set_config('idle_session_timeout', $1, false)", String(SILENCE_MS));
-    session.#heartbeat = setInterval(() => session.#ask("true").catch(() => {}), HEARTBEAT_MS);
+    session.#heartbeat = setInterval(() => void session.#ask("true").catch(() => {}), HEARTBEAT_MS);
     return session;
   }
 

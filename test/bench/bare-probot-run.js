@@ -11,11 +11,12 @@ const {
 const probot = new Probot({ appId, privateKey, secret, baseUrl });
 probot.on("issues.closed", () => {});
 const webhooks = await probot.getNodeMiddleware();
-const server = createServer((request, response) =>
-  webhooks(request, response, () => {
-    const { user, system } = process.cpuUsage();
-    response.end(`process_cpu_seconds_total ${(user + system) / 1e6}`);
-  }),
+const server = createServer(
+  (request, response) =>
+    void webhooks(request, response, () => {
+      const { user, system } = process.cpuUsage();
+      response.end(`process_cpu_seconds_total ${(user + system) / 1e6}`);
+    }),
 ).listen(0, "127.0.0.1", () => {
   const url = `http://127.0.0.1:${server.address().port}${probot.webhookPath}`;
   console.log(JSON.stringify({ url, msg: "Listening for webhooks" }));

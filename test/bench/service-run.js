@@ -8,7 +8,7 @@ import { servedWorld, until } from "../support/served.js";
 import { median, p99, repeat, thousands } from "./figures.js";
 import { metric, sampleOf, sendLoad, serveCopies } from "./webhook-load.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 async function inWorld(options, work) {
   const world = await servedWorld(options);
@@ -40,7 +40,7 @@ const cases = {
   webhooks: () =>
     inWorld({}, async (world) => {
       const sample = await sampleOf(world);
-      const load = { plans: 100, count: 4000, connections: 32 };
+      const load = { plans: 100, count: 3000, connections: 32 };
       const bare = await world.serve({}, [
         fileURLToPath(new URL("bare-probot-run.js", import.meta.url)),
       ]);
@@ -71,7 +71,7 @@ const cases = {
         loads.push({
           app: await serveCopies(world, sample, plans),
           plans,
-          count: 2000,
+          count: 1000,
           connections: 1,
         });
       const results = await inTurns(sample, loads);
