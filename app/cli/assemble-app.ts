@@ -97,9 +97,10 @@ export async function assembleApp(
     options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
 
   const activity = new Activity(log);
+  const inbox = new Inbox(db, (key) => decider.wake(key));
   const every = periodic(db, peers, activity);
   const parts = {
-    services: { db, github, reviewer, action },
+    services: { db, github, reviewer, action, inbox },
     peers,
     activity,
     log,
@@ -114,7 +115,6 @@ export async function assembleApp(
       options.onPlan?.(plan);
     },
   });
-  const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
   const pages = new Hono();
 

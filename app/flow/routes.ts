@@ -13,6 +13,7 @@ export const route = {
   /** Also the key of the record that looks after the repository itself. */
   upkeep: (repoId: number): string => `${repoId}#0`,
   repo: (repoId: number): string => `${repoId}`,
+  installation: (id: number): string => `installation:${id}`,
 };
 
 export function routesOf(plan: Plan): string[] {
@@ -25,8 +26,7 @@ export function routesOf(plan: Plan): string[] {
     item.repo === plan.request.repo ? plan.request.repoId : repoOf(plan, item).id;
   return [
     ...dropped,
-    route.issue(plan.request.repoId, plan.request.number),
-    ...Object.values(plan.repos).map(({ id }) => route.repo(id)),
+    ...ownRoutes(plan),
     ...itemsOf(plan).flatMap(({ job, repo }) =>
       job ? [route.job(idOf({ repo }), job.id), route.run(idOf({ repo }), job.runId ?? 0)] : [],
     ),
@@ -37,5 +37,22 @@ export function routesOf(plan: Plan): string[] {
       ...numbersOf(work).map((number) => route.issue(idOf(work), number)),
       ...(work.revision && !work.end ? [route.commit(idOf(work), work.revision.head)] : []),
     ]),
+  ];
+}
+
+function ownRoutes({ installation, request: { repoId, number }, repos, upkeep }: Plan): string[] {
+  const own = route.issue(repoId, number);
+  if (!upkeep)
+    return [
+      own,
+      route.installation(installation),
+      ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo),
+    ];
+  const { onboarding } = upkeep;
+  if (!onboarding) return [own];
+  return [
+    own,
+    route.repo(repoId),
+    ...(onboarding.merged ? [route.issue(repoId, onboarding.pull)] : []),
   ];
 }
