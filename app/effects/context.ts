@@ -16,7 +16,7 @@ export interface Services {
   reviewer?: GitHub;
   action: ShippedAction;
   /** For facts that one record leaves for others. */
-  inbox: Pick<Inbox, "store">;
+  inbox: Pick<Inbox, "store" | "lull">;
 }
 
 export interface Context extends Services {

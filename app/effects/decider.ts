@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Logger } from "probot";
 import { decide } from "../flow/decide.ts";
 import type { Effect } from "../flow/effect.ts";
@@ -36,8 +35,6 @@ export class Decider {
   /** The plans being decided now, and whether more facts have come for them meanwhile. */
   readonly #active = new Map<string, boolean>();
 
-  #lastInLine = Promise.resolve();
-
   constructor(parts: Parts) {
     this.#parts = parts;
   }
@@ -67,8 +64,7 @@ export class Decider {
     const { services, peers, activity, retryMs } = this.#parts;
     try {
       for (;;) {
-        // One decision for each turn of the event loop, so that no webhook waits behind many.
-        await (this.#lastInLine = this.#lastInLine.then(() => nextTurn()));
+        await services.inbox.lull();
         this.#active.set(key, false);
         const owned = await peers.alone(`plan ${key}`, () => this.#decide(key));
         // A replica that found the plan locked has left its facts to this one.

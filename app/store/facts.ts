@@ -28,7 +28,8 @@ export async function undecidedFacts(db: Db, plan: string): Promise<StoredFact[]
     .where("decided", "=", 0)
     .where("plan", "=", plan)
     .orderBy("id")
-    .limit(200)
+    // Few enough that deciding them keeps no webhook waiting for long.
+    .limit(25)
     .execute();
   return rows.map(({ id, body }) => ({ id, fact: JSON.parse(body) as Fact }));
 }

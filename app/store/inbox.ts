@@ -14,11 +14,17 @@ export interface Arrival {
   mayStart?: boolean;
 }
 
+/** So that a flood of webhooks slows other work, but never stops it. */
+const MAX_TURNS_YIELDED = 16;
+
 /** Stores facts from webhooks. Those that arrive together share one commit. */
 export class Inbox {
   readonly #db: Db;
   readonly #onStored: (plan: string) => void;
   #batch: { arrivals: Arrival[]; stored: Promise<void> } | undefined;
+
+  #arrived = 0;
+  #lastInLine = Promise.resolve();
 
   constructor(db: Db, onStored: (plan: string) => void) {
     this.#db = db;
@@ -28,7 +34,22 @@ export class Inbox {
   store(arrival: Arrival): Promise<void> {
     this.#batch ??= { arrivals: [], stored: nextTurn().then(() => this.#commit()) };
     this.#batch.arrivals.push(arrival);
+    this.#arrived += 1;
     return this.#batch.stored;
+  }
+
+  /** Lets callers through one by one, between webhooks: GitHub never sends a late one again. */
+  lull(): Promise<void> {
+    return (this.#lastInLine = this.#lastInLine.then(async () => {
+      for (
+        let turns = 0, seen = -1;
+        turns < MAX_TURNS_YIELDED && seen !== this.#arrived;
+        turns += 1
+      ) {
+        seen = this.#arrived;
+        await nextTurn();
+      }
+    }));
   }
 
   async #commit(): Promise<void> {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createHmac, randomUUID } from "node:crypto";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
 import { route, routesOf } from "../../app/flow/routes.ts";
 import { openStore } from "../../app/store/open.ts";
@@ -96,7 +97,7 @@ export async function sendLoad(app, { payload }, { plans, count, connections }) 
   }
   const ms = await millisecondsOf(() => Promise.all(range(connections, keepSending)));
   const lagMs = await millisecondsOf(() =>
-    until(async () => (await metric(app, 'planloom_backlog{kind="facts"}')) === 0),
+    until(async () => (await metric(app, 'planloom_backlog{kind="facts"}')) === 0 || sleep(250)),
   );
   agent.destroy();
   const cpuMs = (((await metric(app, "process_cpu_seconds_total")) - cpuBefore) * 1000) / count;
