@@ -10,13 +10,14 @@ import { RepoWatch } from "../effects/repo-watch.ts";
 import { Vetting } from "../effects/vetting.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
-import { GitHub, PlainOctokit } from "../github/client.ts";
+import { GitHub } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
 import { ledgerOf } from "../store/pacing.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
 import { forgetBefore } from "../store/retention.ts";
 import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
+import { LeanOctokit } from "../webhooks/lean-octokit.ts";
 import { listenToRepositories } from "../webhooks/repositories.ts";
 import { Sweep } from "../webhooks/sweep/sweep.ts";
 
@@ -97,7 +98,7 @@ export async function assembleApp(
       secret,
       baseUrl,
       log,
-      Octokit: PlainOctokit,
+      Octokit: LeanOctokit,
       request: { fetch: send },
     }).ready();
   const probot = await probotFor(options);

@@ -18,7 +18,7 @@ export interface Services {
   /** Resolves once the `repos` table shows GitHub as it was at some time after this call. */
   syncRepos: () => Promise<void>;
   /** For facts that one record leaves for others. */
-  inbox: Pick<Inbox, "store">;
+  inbox: Pick<Inbox, "store" | "lull">;
 }
 
 export interface Context extends Services {

@@ -67,6 +67,7 @@ export class Decider {
     const { services, peers, activity, retryMs } = this.#parts;
     try {
       for (;;) {
+        await services.inbox.lull();
         this.#active.set(key, false);
         const owned = await peers.alone(`plan ${key}`, () => this.#decide(key));
         // A replica that found the plan locked has left its facts to this one.
