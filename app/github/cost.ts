@@ -15,6 +15,7 @@ export function costOf(method: string, url: string, query: unknown): Cost {
     return { api: "graphql", writes, content: writes && !String(query).includes("updateRefs(") };
   }
   const writes = method !== "GET";
-  const content = writes && /\/repos\/[^/]+\/[^/]+\/(issues|pulls|labels)\b/.test(url);
+  const content =
+    writes && /\/(repos\/[^/]+|repositories)\/[^/]+\/(issues|pulls|labels)\b/.test(url);
   return { api: "core", writes, content };
 }

@@ -126,7 +126,8 @@ export class Pacer {
     const waitingKinds = new Set<string>();
     for (const waiter of this.#waiting) {
       const { demand, kind } = waiter;
-      if (this.#inFlight + chosen.size >= (demand.spare ? MAX_IN_FLIGHT_FOR_SPARE : MAX_IN_FLIGHT)) break;
+      if (this.#inFlight + chosen.size >= (demand.spare ? MAX_IN_FLIGHT_FOR_SPARE : MAX_IN_FLIGHT))
+        break;
       if (waitingKinds.has(kind)) continue;
       const at = allowedAt(used, demand, this.#writeGapMs);
       if (at > now) {

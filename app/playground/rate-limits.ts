@@ -2,6 +2,7 @@ import { Kind, parse, visit } from "graphql";
 import * as z from "zod";
 import type { Hub } from "./hub.ts";
 import type { Interceptor } from "./playground.ts";
+import { reposOf } from "./world/installations.ts";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
@@ -48,17 +49,17 @@ export function limitRates(hub: Hub): { enforce: Interceptor; report: LimitRepor
   };
 
   const enforce: Interceptor = async (request, forward) => {
-    const app = hub.actorFor(request.headers.get("authorization")?.split(" ")[1] ?? "")?.app;
-    const bill = app && app !== hub.actionsApp && (await billFor(request));
+    const token = request.headers.get("authorization")?.split(" ")[1] ?? "";
+    const installation = hub.actorFor(token)?.installation;
+    const bill = installation && (await billFor(request));
     if (!bill) return forward();
     const now = Date.now();
-    const installation = app.installationId;
-    const tab: Tab = tabs.get(installation) ?? { open: 0, budgets: {}, recent: new Map() };
-    tabs.set(installation, tab);
+    const tab: Tab = tabs.get(installation.id) ?? { open: 0, budgets: {}, recent: new Map() };
+    tabs.set(installation.id, tab);
 
     const { resource } = bill;
     const primary = resource === "core" ? "REST requests an hour" : "GraphQL points an hour";
-    const limit = primaryLimit(hub.repos.size);
+    const limit = primaryLimit(reposOf(hub, installation).length);
     const kept = tab.budgets[resource];
     const resetAt = Math.ceil((now + HOUR_MS) / 1000) * 1000;
     const budget = (tab.budgets[resource] =
@@ -84,7 +85,7 @@ export function limitRates(hub: Hub): { enforce: Interceptor; report: LimitRepor
 
     if (budget.used + bill.primary > limit) {
       budget.used = limit;
-      return refuse(primary, primaryRefusal(resource, installation));
+      return refuse(primary, primaryRefusal(resource, installation.id));
     }
     if (tab.open >= MAX_CONCURRENT) return refuse("Requests at once", secondaryRefusal(MINUTE_MS));
     const windows = bill.secondary.map(({ name, amount, endpoint = "" }) => {
@@ -117,7 +118,8 @@ function primaryLimit(repos: number): number {
 
 /** Nothing is billed for what is no part of the API: git itself, and downloads from storage. */
 async function billFor(request: Request): Promise<Bill | undefined> {
-  const [root, , , ...below] = new URL(request.url).pathname.split("/").slice(1);
+  const path = new URL(request.url).pathname.replace(/^\/repositories\//, "/repos/-/");
+  const [root, , , ...below] = path.split("/").slice(1);
   if (root === "graphql") return graphqlBill(graphqlBody.parse(await request.clone().json()).query);
   if (root !== "repos" && root !== "installation") return undefined;
   const reads = ["GET", "HEAD"].includes(request.method);

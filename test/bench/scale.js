@@ -31,7 +31,7 @@ function figuresOf({ plans, planMs, shownMs, jobs, refusals, requests, peaks }) 
     ["Minutes to the median one", minutes(median(planMs))],
     ["Minutes to the last", minutes(Math.max(...planMs))],
     ["Minutes to the last status edit", minutes(shownMs)],
-    ...groups(requests, ({ kind }) => kind).map(([kind, all]) => [kind, thousands(all.length)]),
+    ...groups(requests, (kind) => kind).map(([kind, all]) => [kind, thousands(all.length)]),
     ...Object.entries(peaks).map(([name, { used, limit }]) => [
       `Peak of ${thousands(limit)}: ${name}`,
       thousands(used),

@@ -15,15 +15,19 @@ function planOf(size) {
 
 /**
  * Labels `plans` requests at once, each in a repository of its own, under GitHub's limits. Resolves
- * once all have merged and show it. `meanwhile(world)` runs beside them.
+ * once all have ended and show it. With `neighbourAfterMs`, another installation starts the last plan that much later.
  */
-export async function runCrowd({ repos, plans, children, slots, jobMinutes, meanwhile }) {
+export async function runCrowd(options) {
+  const { repos, plans, children, slots, jobMinutes, startUpMs, neighbourAfterMs } = options;
   const latest = new Map();
   const endedAt = new Map();
   const world = new World({
     agents: { plan: () => ({ result: planOf(children) }) },
     jobs: { lengthOf: () => world.chance.between(...jobMinutes.map((length) => length * MINUTE)) },
+    startUpMs,
     onPlan(one) {
+      if (one.request.number === 0) return;
+      options.onPlan?.(one);
       latest.set(one.request.repo, one);
       if (one.end && !endedAt.has(one.request.repo)) endedAt.set(one.request.repo, Date.now());
     },
@@ -34,8 +38,9 @@ export async function runCrowd({ repos, plans, children, slots, jobMinutes, mean
     world.intercept((_request, forward) => sleep(GITHUB_WORKS_MS).then(forward));
     world.intercept(enforce);
     world.intercept(async (request, forward) => {
+      await options.onRequest?.(request);
       const response = await forward();
-      requests.push({ kind: await kindOf(request, response), at: Date.now() });
+      requests.push(await kindOf(request, response));
       return response;
     });
 
@@ -44,15 +49,19 @@ export async function runCrowd({ repos, plans, children, slots, jobMinutes, mean
     const all = [];
     while (all.length < repos)
       all.push(await world.addRepo({ slug: `acme/shop-${all.length}`, settings }));
+    const active = all.slice(0, plans);
+    if (neighbourAfterMs) active.push(await world.addRepo({ slug: "other/site", settings }));
     await world.start();
     await world.time.pass(MINUTE);
 
     const began = Date.now();
-    const active = all.slice(0, plans);
+    const labelledAt = new Map();
     const issue = { title: "Add the files", body: "Please add them.", labels: ["planloom"] };
-    for (const repo of active)
+    for (const repo of active) {
+      if (!all.includes(repo)) await world.time.pass(neighbourAfterMs);
+      labelledAt.set(repo.slug, Date.now());
       await world.time.during(world.as(repo, "writer")("POST /issues", issue));
-    void meanwhile?.(world);
+    }
     const isOver = ({ slug }) =>
       endedAt.has(slug) &&
       Object.values(latest.get(slug).pending).every(({ type }) => type === "wake");
@@ -65,7 +74,7 @@ export async function runCrowd({ repos, plans, children, slots, jobMinutes, mean
       jobs: world.jobs.paid,
       repos: active,
       plans: active.map(({ slug }) => latest.get(slug)),
-      planMs: active.map(({ slug }) => endedAt.get(slug) - began),
+      planMs: active.map(({ slug }) => endedAt.get(slug) - labelledAt.get(slug)),
       shownMs: Date.now() - began,
     };
   } finally {
@@ -81,7 +90,8 @@ async function kindOf(request, { status }) {
     return (await request.json()).query.startsWith("mutation")
       ? "GraphQL mutations"
       : "GraphQL queries";
-  if (!/^\/(repos|installation)\//.test(path)) return "Tokens, downloads and the App's own";
+  if (!/^\/(repos|repositories|installation)\//.test(path))
+    return "Tokens, downloads and the App's own";
   if (method === "GET") return "Other REST reads";
   if (/\/labels|\/issues\/comments\/\d+$/.test(path)) return "Status edits and labels";
   return /\/(issues|pulls)\b/.test(path)

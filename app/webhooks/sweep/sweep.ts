@@ -3,7 +3,7 @@ import type { Activity } from "../../effects/activity.ts";
 import { itemsOf } from "../../flow/lookup.ts";
 import type { Plan } from "../../flow/plan.ts";
 import { route } from "../../flow/routes.ts";
-import type { GitHub } from "../../github/client.ts";
+import { type GitHub, sendAs } from "../../github/client.ts";
 import { Conditional } from "../../github/conditional.ts";
 import type { Inbox } from "../../store/inbox.ts";
 import { loadPlansOn } from "../../store/plans.ts";
@@ -90,7 +90,7 @@ export class Sweep {
       ...(isBusy ? [sweepRuns, sweepPlanBranches, sweepMergeQueue] : []),
     ];
     for (const part of parts) {
-      await part(look);
+      await sendAs({ priority: "cosmetic" }, () => part(look));
       await Promise.all(look.found.splice(0).map((arrival) => inbox.store(arrival)));
     }
     await saveSwept(db, id, { at, seen: look.seen });

@@ -39,7 +39,13 @@ async function limitedGitHub() {
   const hub = new Hub("");
   const { enforce, report } = limitRates(hub);
   const apps = ["one", "two"].map((slug) => hub.addApp(slug, { permissions: {}, events: [] }));
-  const tokenFor = (app) => hub.issueToken({ account: app.bot, app, expiresAt: Date.now() + HOUR });
+  const tokenFor = (app) =>
+    hub.issueToken({
+      account: app.bot,
+      app,
+      installation: { id: app.installationId },
+      expiresAt: Date.now() + HOUR,
+    });
   const db = await openSqlite(":memory:");
   onTestFinished(() => db.destroy());
 

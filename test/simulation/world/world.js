@@ -39,7 +39,7 @@ export class World {
   #api;
   #answer;
 
-  constructor({ seed = 1, agents, jobs, intervals, onPlan } = {}) {
+  constructor({ seed = 1, agents, jobs, intervals, onPlan, startUpMs = 5 * SECOND } = {}) {
     const chance = (this.chance = new Chance(seed));
     this.time = simulateTime(chance);
     const hub = (this.hub = new Hub(""));
@@ -57,7 +57,7 @@ export class World {
       setTimeout(() => this.deliver(delivery), chance.between(50, 500));
     this.#api = routes(
       hub,
-      new Runner(hub, { startUpMs: 5 * SECOND, runJob: (occasion) => this.jobs.run(occasion) }),
+      new Runner(hub, { startUpMs, runJob: (occasion) => this.jobs.run(occasion) }),
     );
     this.#answer = async (request) => this.#api.fetch(request);
     runMergeQueues(hub);
