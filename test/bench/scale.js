@@ -2,23 +2,15 @@ import assert from "node:assert/strict";
 import { runCrowd } from "../simulation/crowd.js";
 import { groups, median, printTable, thousands } from "./figures.js";
 
-const CROWD = { repos: 200, plans: 50, children: 6 };
-const VARIANTS = {
-  "10 slots": { slots: 10, jobMinutes: [5, 15] },
-  "100 slots": { slots: 100, jobMinutes: [1, 3] },
-};
+/** Short jobs and many slots, so that GitHub's limits are all that holds the plans back. */
+const CROWD = { repos: 200, plans: 50, children: 6, slots: 100, jobMinutes: [1, 3] };
 
 export async function benchScale() {
-  const rows = new Map();
-  for (const [variant, options] of Object.entries(VARIANTS)) {
-    const run = await runCrowd({ ...CROWD, ...options });
-    assert.deepEqual(run.errors, []);
-    for (const [figure, value] of figuresOf(run))
-      rows.set(figure, { Figure: figure, ...rows.get(figure), [variant]: value });
-    if (run.refusals.length > 0 || run.plans.some(({ end }) => end !== "merged"))
-      process.exitCode = 1;
-  }
-  printTable("200 repositories, 50 plans", [...rows.values()]);
+  const run = await runCrowd(CROWD);
+  const rows = figuresOf(run).map(([Figure, Value]) => ({ Figure, Value }));
+  printTable("200 repositories, 50 plans", rows);
+  assert.deepEqual([run.errors, run.refusals], [[], []]);
+  assert.ok(run.plans.every(({ end }) => end === "merged"));
 }
 
 function figuresOf({ plans, planMs, shownMs, jobs, refusals, requests, peaks }) {

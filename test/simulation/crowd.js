@@ -25,6 +25,7 @@ export async function runCrowd(options) {
     agents: { plan: () => ({ result: planOf(children) }) },
     jobs: { lengthOf: () => world.chance.between(...jobMinutes.map((length) => length * MINUTE)) },
     startUpMs,
+    intervals: options.intervals,
     onPlan(one) {
       if (one.request.number === 0) return;
       options.onPlan?.(one);

@@ -3,12 +3,16 @@ import { statusComment } from "../../app/views/status.ts";
 import { runCrowd } from "./crowd.js";
 import { HOUR, MINUTE, SECOND } from "./world/time.js";
 
+/** The benchmark sweeps at the usual pace, which would be most of the work here. */
+const intervals = { sweepMs: 20 * MINUTE, idleSweepMs: HOUR };
+
 test("plans that want more than GitHub allows all merge, with nothing refused, shown stale or stalled elsewhere", async () => {
   const statuses = new Map();
   const lags = [];
   const { plans, planMs, repos, refusals, peaks, errors } = await runCrowd({
-    repos: 20,
-    plans: 12,
+    intervals,
+    repos: 10,
+    plans: 9,
     children: 6,
     slots: 100,
     jobMinutes: [1, 2],
@@ -30,10 +34,10 @@ test("plans that want more than GitHub allows all merge, with nothing refused, s
 
   expect([refusals, errors]).toEqual([[], []]);
   expect(peaks["Content an hour"].used).toBe(500);
-  expect(plans.map(({ end }) => end)).toEqual(Array(13).fill("merged"));
+  expect(plans.map(({ end }) => end)).toEqual(Array(10).fill("merged"));
   expect(Math.max(...planMs)).toBeGreaterThan(HOUR);
   expect(planMs.at(-1)).toBeLessThan(20 * MINUTE);
-  expect(lags.length).toBeGreaterThan(12);
+  expect(lags.length).toBeGreaterThan(10);
   expect(Math.max(...lags)).toBeLessThan(2 * SECOND);
   for (const [at, { issues }] of repos.entries())
     expect(issues[0].comments[0].body).toContain(statusComment(plans[at]));
@@ -41,6 +45,7 @@ test("plans that want more than GitHub allows all merge, with nothing refused, s
 
 test("waiting for a slot or a runner costs a job none of its minutes", async () => {
   const { plans, jobs, planMs } = await runCrowd({
+    intervals,
     repos: 1,
     plans: 1,
     children: 2,

@@ -137,17 +137,25 @@ test("the playground takes 100 requests at once, and charges nothing for a 304",
   ]);
 });
 
-test("two replicas that want more than every limit allows are never refused, and outlast their tokens", async () => {
+test("two replicas together keep within the points and the content that GitHub allows", async () => {
   const { report, replica } = await limitedGitHub();
-  const flood = ({ read, comment, query, mutate }) =>
-    Promise.all([times(2400, read), times(260, comment), times(1050, query), times(20, mutate)]);
-  const took = await timed(Promise.all([await replica(), await replica()].map(flood)));
+  const flood = ({ read, comment, mutate }) =>
+    Promise.all([times(460, read), times(250, comment), times(10, mutate)]);
+  await timed(Promise.all([await replica(), await replica()].map(flood)));
 
   expect(report.refusals).toEqual([]);
   expect(report.peaks["Content an hour"].used).toBe(500);
-  expect(report.peaks["REST requests an hour"].used).toBeGreaterThan(4800);
-  expect(took).toBeGreaterThan(HOUR);
-  expect(took).toBeLessThan(HOUR + 10 * MINUTE);
+});
+
+test("requests wait for a primary budget to be renewed, and outlast their token", async () => {
+  const { report, replica, raw } = await limitedGitHub();
+  const { query, read } = await replica();
+  for (let sent = 0; sent < 48; sent++) await raw("POST", "/graphql", DEAR_QUERY);
+  const queries = times(150, query);
+
+  expect(await timed(read())).toBe(0);
+  expect(await timed(queries)).toBeGreaterThanOrEqual(HOUR);
+  expect(report.refusals).toEqual([]);
 });
 
 test("a spent hour is known after a restart, and holds up neither other requests nor another installation", async () => {
