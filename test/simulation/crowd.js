@@ -39,7 +39,8 @@ export async function runCrowd(options) {
     world.intercept((_request, forward) => sleep(GITHUB_WORKS_MS).then(forward));
     world.intercept(enforce);
     world.intercept(async (request, forward) => {
-      await options.onRequest?.(request);
+      const token = request.headers.get("authorization")?.split(" ")[1];
+      await options.onRequest?.(request, world.hub.actorFor(token)?.installation?.owner.login);
       const response = await forward();
       requests.push(await kindOf(request, response));
       return response;
