@@ -11,6 +11,7 @@ import { addEffects } from "../../../app/store/effects.ts";
 import { addFact, markDecided, undecidedFacts } from "../../../app/store/facts.ts";
 import { saveJob } from "../../../app/store/jobs.ts";
 import { openStore } from "../../../app/store/open.ts";
+import { ledgerOf } from "../../../app/store/pacing.ts";
 import { loadPlan, plansOn, savePlan, usdPerPoint } from "../../../app/store/plans.ts";
 import { activeRepos, saveRepo } from "../../../app/store/repos.ts";
 import { forgetBefore } from "../../../app/store/retention.ts";
@@ -176,4 +177,15 @@ test.runIf(POSTGRES)("a second transaction waits its turn", async () => {
   await first.commit().execute();
 
   expect(await second).toHaveLength(1);
+});
+
+test("of two replicas that count requests on the same entry, one must read again", async () => {
+  const { db } = await opened();
+  const ledger = ledgerOf(db, 2 ** 41);
+  const { used } = await ledger.read();
+  for (const version of [1, 2]) {
+    const entries = [1, 2].map((nextWriteAt) => ({ version, used: { ...used, nextWriteAt } }));
+    const stored = await Promise.all(entries.map((entry) => ledger.write(entry)));
+    expect(entries.filter((_, at) => stored[at])).toEqual([await ledger.read()]);
+  }
 });
