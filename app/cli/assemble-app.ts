@@ -107,8 +107,9 @@ export async function assembleApp(
   const reviewer = options.reviewer && githubOf(await probotFor(options.reviewer));
 
   const activity = new Activity(log);
+  const inbox = new Inbox(db, (key) => decider.wake(key));
   const every = periodic(db, peers, activity);
-  const services = { db, github, reviewer, action };
+  const services = { db, github, reviewer, action, inbox };
   const parts = {
     services,
     vetting: new Vetting(services),
@@ -126,7 +127,6 @@ export async function assembleApp(
       options.onPlan?.(plan);
     },
   });
-  const inbox = new Inbox(db, (key) => decider.wake(key));
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
   const repos = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
   listenToRepositories(probot, repos);

@@ -9,12 +9,18 @@ export async function shop({
   webhooks = true,
   agents,
   jobs,
+  intervals,
   others = [],
   before,
   ...repository
 } = {}) {
   const plans = new Map();
-  const world = new World({ agents, jobs, onPlan: (plan) => plans.set(plan.request.number, plan) });
+  const world = new World({
+    agents,
+    jobs,
+    intervals,
+    onPlan: (plan) => plans.set(plan.request.number, plan),
+  });
   let stopped = false;
   function stop() {
     if (stopped) return;
@@ -34,9 +40,10 @@ export async function shop({
       .comments.filter((one) => byApp(one) && !isStatus(one))
       .map(({ body }) => body);
   const until = async (condition, limit = HOUR) =>
-    expect(await time.until(condition, limit), `${condition}\n${state()}\n${messages(1)}`).toBe(
-      true,
-    );
+    expect(
+      await time.until(condition, limit),
+      `${condition}\n${state()}\n${messages(1).join()}`,
+    ).toBe(true);
   const s = {
     world,
     repo,
