@@ -1,4 +1,5 @@
 import { limitRates } from "../../app/playground/rate-limits.ts";
+import { ORGANISATION_REPO } from "../../contracts/settings.ts";
 import { child, plan } from "../support/agent.js";
 import { HOUR, MINUTE, sleep } from "./world/time.js";
 import { World } from "./world/world.js";
@@ -47,7 +48,8 @@ export async function runCrowd(options) {
     });
 
     const limits = { parallel_jobs: slots, usd_per_day: 10_000, minutes_per_day: 100_000 };
-    const settings = { merge: "auto", limits };
+    const settings = { merge: "auto" };
+    await world.addRepo({ slug: `acme/${ORGANISATION_REPO}`, settings: { limits } });
     const all = [];
     while (all.length < repos)
       all.push(await world.addRepo({ slug: `acme/shop-${all.length}`, settings }));
