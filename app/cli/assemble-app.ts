@@ -109,7 +109,14 @@ export async function assembleApp(
   const activity = new Activity(log);
   const inbox = new Inbox(db, (key) => decider.wake(key));
   const every = periodic(db, peers, activity);
-  const services = { db, github, reviewer, action, inbox };
+  const services = {
+    db,
+    github,
+    reviewer,
+    action,
+    inbox,
+    syncRepos: (): Promise<void> => repos.sync(),
+  };
   const parts = {
     services,
     vetting: new Vetting(services),
@@ -128,8 +135,9 @@ export async function assembleApp(
     },
   });
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
-  const repos = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
+  const repos: RepoWatch = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
   listenToRepositories(probot, repos);
+
   const pages = new Hono();
 
   await performer.resume();

@@ -57,6 +57,9 @@ export interface StackOptions {
 export interface LocalStack {
   playground: Playground;
   identity: GitHubApp;
+  /** It changes when the App restarts. */
+  dashboardUrl(): string;
+  credentials: Credentials;
   /** Publishes the Action, and commits its workflow and `files` to the default branch. */
   onboard(repo: Repo, files: Record<string, string>): Promise<string>;
   /** Stops the App and starts it again on the same database, doing `meanwhile` in between. */
@@ -101,6 +104,7 @@ export async function startLocalStack({
     ...credentialsOf(identity),
     reviewer: reviewer ? credentialsOf(register("planloom-reviewer")) : undefined,
     secret: randomUUID(),
+    signIn: { clientId: `Iv${identity.id}`, clientSecret: randomUUID() },
     baseUrl: hub.url,
     host: "127.0.0.1",
     port: 0,
@@ -113,6 +117,7 @@ export async function startLocalStack({
   async function start(): Promise<RunningApp> {
     const started = await startApp(options);
     identity.webhook = { url: started.webhookUrl, secret: options.secret };
+    identity.oauth = { ...options.signIn, callback: `${started.url}/auth/callback` };
     return started;
   }
   let app = await start();
@@ -120,10 +125,12 @@ export async function startLocalStack({
   return {
     playground,
     identity,
+    dashboardUrl: () => app.url,
+    credentials: credentialsOf(identity),
     async onboard(repo, files) {
+      await grantCaps(hub, repo, files[SETTINGS_PATH] ?? "");
       const { id } = found(installationFor(hub, identity, repo));
       const client = await app.github.repo(id, repo.slug);
-      await grantCaps(hub, repo, files[SETTINGS_PATH] ?? "");
       const workflow = workflowFile(
         client.login,
         await publishAction(client, nodeId("R", repo.id), action),

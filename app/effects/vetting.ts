@@ -3,6 +3,7 @@ import type { Effect } from "../flow/effect.ts";
 import type { FactOf } from "../flow/fact.ts";
 import { itemsOf } from "../flow/lookup.ts";
 import type { Item, Plan } from "../flow/plan.ts";
+import { currentName } from "../flow/reach/sites.ts";
 import { partsOf } from "../flow/turn.ts";
 import type { RepoClient } from "../github/client.ts";
 import { isAcknowledged } from "../github/comments.ts";
@@ -15,6 +16,7 @@ import { loadPlan } from "../store/plans.ts";
 import { STATUS_HEADING } from "../views/status.ts";
 import { commandDelivery } from "../webhooks/people.ts";
 import type { Services } from "./context.ts";
+import { whereaboutsOf } from "./reach.ts";
 
 type Finding = FactOf<"overtaken"> & { planId: string };
 
@@ -60,16 +62,17 @@ async function compare(
   stored: Plan | undefined,
 ): Promise<Finding | undefined> {
   if (!stored || stored.end || stored.request.number === 0) return undefined;
-  const { installation, request, repos, guest } = stored;
-  const client = await github.repo(installation, request.repo);
+  const { request, repos, guest } = stored;
+  const now = await whereaboutsOf(db, stored);
+  const clientIn = (repo: string): Promise<RepoClient> =>
+    github.repo(now.installation, currentName(now, repo));
+  const client = await clientIn(request.repo);
   const { octokit, at } = client;
   const issue = { ...at, issue_number: request.number, per_page: 100 };
   const [conversation, children, runs] = await Promise.all([
     octokit.paginate(octokit.rest.issues.listComments, issue),
     guest ? [] : octokit.paginate(octokit.rest.issues.listSubIssues, issue),
-    Promise.all(
-      Object.keys(repos).map(async (slug) => jobsRunIn(await github.repo(installation, slug))),
-    ),
+    Promise.all(Object.keys(repos).map(async (slug) => jobsRunIn(await clientIn(slug)))),
   ]);
   const comments = listed.comments.parse(conversation);
   const jobs = runs.flat();

@@ -30,7 +30,7 @@ import {
   noteRunEnded,
   type JobRules,
 } from "./jobs/lifecycle.ts";
-import { isRequest, itemsOf, worksOf } from "./lookup.ts";
+import { isRequest, itemsOf, required, worksOf } from "./lookup.ts";
 import type { Item, Plan } from "./plan.ts";
 import { amendmentJobs } from "./planning/amendment.ts";
 import { approvalReports } from "./planning/approval.ts";
@@ -38,6 +38,7 @@ import { advanceFiling, filingReports } from "./planning/filing.ts";
 import { advancePlanning, planningJobs } from "./planning/planning.ts";
 import { advanceReading, readAgain, readingReports } from "./planning/reading.ts";
 import { surveyJobs } from "./planning/survey.ts";
+import { noteWhereabouts, shelfOf, shelveEffect } from "./reach/dormancy.ts";
 import { isSpent, noteHeard } from "./recovery/hearing.ts";
 import { noteForgotten, noteOvertaken, unpark } from "./recovery/parking.ts";
 import { takeUp, takingUpReports } from "./recovery/taking-up.ts";
@@ -123,21 +124,27 @@ export function decide(
     turn.send(repo, "comment", { number, body: alteredMessage(told.by) });
     return { plan, effects: turn.effects };
   }
-  if (fact.type !== "command") record(turn, fact);
-  else if (plan.upkeep) obeyOnOnboarding(turn, plan.upkeep, fact);
-  else obey(turn, fact, started !== undefined);
+
+  take(turn, fact, started !== undefined);
   if (plan.end !== "unstarted") advance(turn);
   return { plan, effects: turn.effects };
 }
 
 function start(before: Plan | undefined, fact: Fact): Plan | undefined {
-  return "repoId" in fact ? upkeepPlan(fact) : planAskedFor(before, fact);
+  const isAboutSite =
+    fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed";
+  return isAboutSite ? upkeepPlan(fact) : planAskedFor(before, fact);
+}
+
+function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
+  if (fact.type !== "command") record(turn, fact);
+  else if (turn.plan.upkeep) obeyOnOnboarding(turn, turn.plan.upkeep, fact);
+  else obey(turn, fact, hasStarted);
 }
 
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
-    case "repos-changed":
       return;
     case "repo-seen":
     case "setup-proposed":
@@ -150,6 +157,13 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       )
         readAgain(turn.plan);
       return;
+    case "effect-shelved":
+      shelveEffect(turn, fact);
+      return noteReach(turn, fact);
+    case "repos-changed":
+      return noteReach(turn, fact);
+    case "fact-shelved":
+      return void shelfOf(turn.plan).facts.push(fact.fact);
     case "button":
       return press(turn, fact);
     case "discussion-changed":
@@ -197,6 +211,15 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "effect-failed":
       return settle(turn, fact);
   }
+}
+
+function noteReach(
+  turn: Turn,
+  { now, unshelved = [] }: FactOf<"repos-changed" | "effect-shelved">,
+): void {
+  noteWhereabouts(turn, required(now, "its repositories' whereabouts"));
+  shelfOf(turn.plan).facts = [];
+  for (const fact of unshelved) take(turn, fact, false);
 }
 
 function settle(

@@ -13,7 +13,9 @@ import type { Failure, RepoProblem } from "./stop.ts";
 import type { Check } from "./work-state.ts";
 
 /** What a run has used, as far as it left an account. */
-export type Usage = Partial<Amounts>;
+export interface Usage extends Partial<Amounts> {
+  roles?: { role: string; usd: number }[];
+}
 
 /** A job's artifact, after the App has checked it. */
 export interface Outcome extends Usage {
@@ -191,4 +193,6 @@ export interface Effect<Type extends EffectType = EffectType> {
   item?: string;
   input: EffectInput<Type>;
   notBefore?: number;
+  /** It has been tried before, and may have reached GitHub. */
+  again?: boolean;
 }

@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { setMaxListeners } from "node:events";
 import { ProbotOctokit, type Probot } from "probot";
 import { LATE_GAPS } from "./allowance.ts";
+import { addressById } from "./by-id.ts";
 import { CONTENT_WRITE, costOf } from "./cost.ts";
 import { headersOf, limitWaitMs, queryLimitWaitMs, requireWhole, Withdrawn } from "./errors.ts";
 import { type Ledger, Pacer, type Priority } from "./pacer.ts";
@@ -84,7 +85,10 @@ export class GitHub {
   async repo(installation: number, slug: string): Promise<RepoClient> {
     const octokit =
       this.#installations.get(installation) ??
-      this.#probot.auth(installation).then((plain) => paced(plain, this.#pacerOf(installation)));
+      this.#probot
+        .auth(installation)
+        .then((plain) => paced(plain, this.#pacerOf(installation)))
+        .then(addressById);
     this.#installations.set(installation, octokit);
     return { octokit: await octokit, at: split(slug), login: await this.login() };
   }

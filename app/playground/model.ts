@@ -21,7 +21,10 @@ export interface GitHubApp {
   permissions: Permissions;
   events: string[];
   publicKey?: KeyObject;
+  oauth?: { clientId: string; clientSecret: string; callback: string };
   webhook?: { url: string; secret: string };
+  /** The latest attempts, newest first. A status of 0 means that nothing answered. */
+  deliveries?: { id: number; guid: string; event: string; at: number; status: number }[];
 }
 
 export interface Installation {

@@ -17,9 +17,11 @@ import { issueRoutes } from "./routes/issues.ts";
 import { mergeRoutes } from "./routes/merges.ts";
 import { pullRoutes } from "./routes/pulls.ts";
 import { reactionRoutes } from "./routes/reactions.ts";
+import { registrationRoutes } from "./routes/registration.ts";
 import { repositoryRoutes } from "./routes/repos.ts";
 import { reviewCommentRoutes, reviewRoutes } from "./routes/reviews.ts";
 import { ruleRoutes } from "./routes/rules.ts";
+import { signInRoutes } from "./routes/sign-in.ts";
 import { storageRoutes } from "./routes/storage.ts";
 import { variableRoutes } from "./routes/variables.ts";
 import type { Machine } from "./runner/job.ts";
@@ -78,6 +80,8 @@ export function routes(hub: Hub, runner: Runner): Hono {
   const server = new Hono();
   const on = repoRoutes(server, hub);
   appRoutes(server, hub);
+  registrationRoutes(server, hub);
+  signInRoutes(server, hub);
   graphqlRoutes(server, hub);
   actionRoutes(on, runner, storageRoutes(server, hub, runner));
   for (const declare of [

@@ -39,9 +39,11 @@ export class Inbox {
       for (const { delivery, route, also = [], fact, mayStart } of arrivals) {
         // Its route may lead elsewhere by the time that a command comes again.
         if (fact.type === "command" && (await isDelivered(tx, delivery))) continue;
+        // A repository's routes start with its id, which outlasts the name in the fact.
+        const placed = { ...fact, fromRepo: Number.parseInt(route, 10) || undefined };
         const known = await plansOn(tx, [route, ...also]);
         for (const plan of known.length === 0 && mayStart ? [route] : known) {
-          await addFact(tx, plan, fact, delivery);
+          await addFact(tx, plan, placed, delivery);
           touched.add(plan);
         }
       }

@@ -3,6 +3,7 @@ import { remainingPaths } from "../../../contracts/graph.ts";
 import { priorityOf } from "../../../contracts/priority.ts";
 import { graphOf, itemsOf, repoOf } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
+import { claimsWithinReach } from "../reach/sites.ts";
 import {
   type Amounts,
   amounts,
@@ -64,7 +65,7 @@ export function claimsOf(plan: Plan): Claim[] {
     const limit = repoOf(plan, item).settings.limits.parallel_jobs;
     return [{ job: job.id, planId, repo, reserved: job.reserved, footprint, limit, wish }];
   });
-  return [
+  return claimsWithinReach<Claim>(plan, [
     ...active,
     ...plan.dropped.map(({ id, repo, reserved }) => ({
       job: id,
@@ -76,7 +77,7 @@ export function claimsOf(plan: Plan): Claim[] {
     ...(delay?.repo && !plan.end
       ? [{ job: `outage-${planId}`, planId, repo: delay.repo, footprint: [], blocks: true }]
       : []),
-  ];
+  ]);
 }
 
 function wishOf(plan: Plan, item: Item, remaining: number): Wish {

@@ -12,6 +12,7 @@ import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import type { Hub } from "../hub.ts";
 import { nodeId, type Json } from "../json/basics.ts";
+import { protectionNodes } from "../json/rules.ts";
 import type { Actor, Issue, Repo } from "../model.ts";
 import { found, Refusal } from "../refusal.ts";
 import { allIssues, announce, isPull, issueNumbered, type Scene } from "../world/issues.ts";
@@ -46,8 +47,18 @@ const schema = buildSchema(`
     timelineItems(first: Int, itemTypes: [IssueTimelineItemsItemType!]): IssueTimelineItemsConnection!
   }
   type MergeQueue { id: ID! }
+  type BranchProtectionRule {
+    pattern: String!
+    requiresApprovingReviews: Boolean!
+    requiresStatusChecks: Boolean!
+    allowsDeletions: Boolean!
+    lockBranch: Boolean!
+  }
+  type BranchProtectionRuleConnection { nodes: [BranchProtectionRule] }
   type Repository {
+    branchProtectionRules(first: Int): BranchProtectionRuleConnection!
     mergeQueue(branch: String): MergeQueue
+    databaseId: Int
     nameWithOwner: String!
     object(expression: String): GitObject
     issue(number: Int!): Issue
@@ -125,6 +136,7 @@ function rootFor(hub: Hub, actor: Actor): Json {
     repository({ owner, name }: { owner: string; name: string }) {
       const repo = authorize(actor, hub.repo(owner, name), "contents:read");
       return {
+        databaseId: repo.id,
         object: ({ expression }: { expression: string }) => objectAt(repo, expression),
         issue: ({ number }: { number: number }) => issueNode({ hub, repo, by }, number),
         pullRequest: ({ number }: { number: number }) =>
@@ -135,6 +147,9 @@ function rootFor(hub: Hub, actor: Actor): Json {
         mergeQueue: ({ branch = repo.defaultBranch }: { branch?: string }) =>
           hasQueue(repo, branch) ? { id: nodeId("MQ", branch) } : null,
         pullRequestTemplates: () => pullTemplates(repo),
+        branchProtectionRules: () => ({
+          nodes: protectionNodes(authorize(actor, repo, "administration:read")),
+        }),
       };
     },
 

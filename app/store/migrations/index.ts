@@ -1,6 +1,7 @@
 import { Migrator, type Kysely } from "kysely";
 import { messageOf } from "../../../contracts/text.ts";
 import type { Tables } from "../schema.ts";
+import { dashboard } from "./dashboard.ts";
 import { pacing } from "./pacing.ts";
 import { plans } from "./plans.ts";
 import { replicas } from "./replicas.ts";
@@ -12,8 +13,9 @@ const migrations = {
   "001-plans": plans,
   "002-repos": repos,
   "003-replicas": replicas,
-  "006-pacing": pacing,
-  "020-sweeps": sweeps,
+  "004-dashboard": dashboard,
+  "005-pacing": pacing,
+  "006-sweeps": sweeps,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {
