@@ -9,8 +9,18 @@ import { type Ledger, Pacer, type Priority } from "./pacer.ts";
 const API_VERSION = "2022-11-28";
 const REQUEST_TIMEOUT_MS = 120_000;
 
+/** For every request, including those for a token, which would otherwise be kept broken for an hour. */
+function wholeAnswers(octokit: Pick<ProbotOctokit, "hook">): void {
+  octokit.hook.wrap("request", async (request, options) => {
+    options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
+    const response = await request(options);
+    requireWhole(response);
+    return response;
+  });
+}
+
 /** Probot's throttle is shared by all installations, and its retries send a write twice. */
-export const PlainOctokit = ProbotOctokit.defaults((options: object) => ({
+export const PlainOctokit = ProbotOctokit.plugin(wholeAnswers).defaults((options: object) => ({
   ...options,
   throttle: { enabled: false },
   retry: { enabled: false },
@@ -125,12 +135,10 @@ function paced(octokit: ProbotOctokit, pacer: Pacer): ProbotOctokit {
     for (let refusals = 0; ; refusals += 1) {
       const send = async (): Promise<Awaited<ReturnType<typeof request>> | void> => {
         if (cost.writes && stillWanted && !(await stillWanted())) throw new Withdrawn();
-        options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
-        try {
+                try {
           const response = await request(options);
           pacer.hear(cost, response.headers);
-          requireWhole(response);
-          const wait = cost.api === "graphql" ? queryLimitWaitMs(response, refusals) : undefined;
+                    const wait = cost.api === "graphql" ? queryLimitWaitMs(response, refusals) : undefined;
           return wait === undefined ? response : pacer.hold(wait);
         } catch (error) {
           pacer.hear(cost, headersOf(error));

@@ -88,7 +88,8 @@ export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) 
     reviews,
     ({ number, body }) => `#${number}, ${/runs\/\d+/.exec(body)?.[0] ?? body}`,
   );
-  once("comments", messagesIn(repo), ({ body }) => body);
+  // The comments of a review are posted with it, and carry no marker of their own.
+  once("comments", messagesIn(repo), ({ body, reviewId }) => (body.includes("<!--") ? body : `${reviewId} ${body}`));
   once(
     "status comments",
     repo.issues.flatMap(({ number, comments }) => comments.filter(isStatus).map(() => number)),
