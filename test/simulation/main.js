@@ -2,6 +2,7 @@ import { InvalidArgumentError, program } from "commander";
 import { runSeed } from "./run-seed.js";
 import { START } from "./world/time.js";
 
+export async function main() {
 program
   .name("npm run simulate --")
   .argument("[seeds]", "one seed, or a range such as 1-10000", range, [1, 200])
@@ -38,6 +39,7 @@ else {
   console.log(`${failing.size} of ${totals.seeds} seeds failed, at ${cpuMs} ms of CPU a seed.`);
   if (failing.size > 0)
     console.log(`To replay one: npm run simulate -- ${[...failing][0]} --trace`);
+}
 }
 
 function printStep(line, body) {

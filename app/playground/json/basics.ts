@@ -1,5 +1,6 @@
 import type { Hub } from "../hub.ts";
 import type { Account, GitHubApp, Installation, Repo } from "../model.ts";
+import { links } from "./links.ts";
 
 export type Json = Record<string, unknown>;
 
@@ -15,10 +16,7 @@ export function pageUrl(hub: Hub, repo: Repo, path = ""): string {
   return `${hub.url}/${repo.slug}${path}`;
 }
 
-/** GitHub's objects carry many `<name>_url` fields, which no client of ours follows. */
-export function links(base: string, names: string): Json {
-  return Object.fromEntries(names.split(/\s+/).map((name) => [`${name}_url`, `${base}/${name}`]));
-}
+export { links };
 
 export function userJson(hub: Hub, { id, login, type }: Account): Json {
   const url = `${hub.url}/users/${encodeURIComponent(login)}`;
