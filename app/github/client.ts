@@ -135,10 +135,10 @@ function paced(octokit: ProbotOctokit, pacer: Pacer): ProbotOctokit {
     for (let refusals = 0; ; refusals += 1) {
       const send = async (): Promise<Awaited<ReturnType<typeof request>> | void> => {
         if (cost.writes && stillWanted && !(await stillWanted())) throw new Withdrawn();
-                try {
+        try {
           const response = await request(options);
           pacer.hear(cost, response.headers);
-                    const wait = cost.api === "graphql" ? queryLimitWaitMs(response, refusals) : undefined;
+          const wait = cost.api === "graphql" ? queryLimitWaitMs(response, refusals) : undefined;
           return wait === undefined ? response : pacer.hold(wait);
         } catch (error) {
           pacer.hear(cost, headersOf(error));

@@ -89,7 +89,9 @@ export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) 
     ({ number, body }) => `#${number}, ${/runs\/\d+/.exec(body)?.[0] ?? body}`,
   );
   // The comments of a review are posted with it, and carry no marker of their own.
-  once("comments", messagesIn(repo), ({ body, reviewId }) => (body.includes("<!--") ? body : `${reviewId} ${body}`));
+  once("comments", messagesIn(repo), ({ body, reviewId }) =>
+    body.includes("<!--") ? body : `${reviewId} ${body}`,
+  );
   once(
     "status comments",
     repo.issues.flatMap(({ number, comments }) => comments.filter(isStatus).map(() => number)),

@@ -3,43 +3,43 @@ import { runSeed } from "./run-seed.js";
 import { START } from "./world/time.js";
 
 export async function main() {
-program
-  .name("npm run simulate --")
-  .argument("[seeds]", "one seed, or a range such as 1-10000", range, [1, 200])
-  .option("--trace", "print all that happens, and each issue as it ends")
-  .option("--json", "print the totals as JSON")
-  .parse();
-const [[first, last]] = program.processedArgs;
-const { trace, json } = program.opts();
+  program
+    .name("npm run simulate --")
+    .argument("[seeds]", "one seed, or a range such as 1-10000", range, [1, 200])
+    .option("--trace", "print all that happens, and each issue as it ends")
+    .option("--json", "print the totals as JSON")
+    .parse();
+  const [[first, last]] = program.processedArgs;
+  const { trace, json } = program.opts();
 
-const totals = { seeds: last - first + 1, injected: {}, checked: {}, failures: [] };
-const before = process.cpuUsage();
-for (let seed = first; seed <= last; seed += 1) {
-  const outcome = await runSeed(seed, trace && printStep);
-  for (const kind of ["injected", "checked"])
-    for (const [name, count] of Object.entries(outcome[kind]))
-      totals[kind][name] = (totals[kind][name] ?? 0) + count;
-  if (trace) outcome.repo.issues.forEach(printIssue);
-  for (const failure of outcome.failures) {
-    totals.failures.push({ seed, failure });
-    if (!json) console.log(`Seed ${seed}: ${failure.slice(0, 400)}`);
+  const totals = { seeds: last - first + 1, injected: {}, checked: {}, failures: [] };
+  const before = process.cpuUsage();
+  for (let seed = first; seed <= last; seed += 1) {
+    const outcome = await runSeed(seed, trace && printStep);
+    for (const kind of ["injected", "checked"])
+      for (const [name, count] of Object.entries(outcome[kind]))
+        totals[kind][name] = (totals[kind][name] ?? 0) + count;
+    if (trace) outcome.repo.issues.forEach(printIssue);
+    for (const failure of outcome.failures) {
+      totals.failures.push({ seed, failure });
+      if (!json) console.log(`Seed ${seed}: ${failure.slice(0, 400)}`);
+    }
   }
-}
-const { user, system } = process.cpuUsage(before);
-const failing = new Set(totals.failures.map(({ seed }) => seed));
-process.exitCode = failing.size > 0 ? 1 : 0;
+  const { user, system } = process.cpuUsage(before);
+  const failing = new Set(totals.failures.map(({ seed }) => seed));
+  process.exitCode = failing.size > 0 ? 1 : 0;
 
-if (json) console.log(JSON.stringify(totals));
-else {
-  for (const kind of ["injected", "checked"]) {
-    const counts = Object.entries(totals[kind]).map(([name, count]) => `  ${name}: ${count}`);
-    console.log([`${kind}:`, ...counts.toSorted()].join("\n"));
+  if (json) console.log(JSON.stringify(totals));
+  else {
+    for (const kind of ["injected", "checked"]) {
+      const counts = Object.entries(totals[kind]).map(([name, count]) => `  ${name}: ${count}`);
+      console.log([`${kind}:`, ...counts.toSorted()].join("\n"));
+    }
+    const cpuMs = Math.round((user + system) / 1000 / totals.seeds);
+    console.log(`${failing.size} of ${totals.seeds} seeds failed, at ${cpuMs} ms of CPU a seed.`);
+    if (failing.size > 0)
+      console.log(`To replay one: npm run simulate -- ${[...failing][0]} --trace`);
   }
-  const cpuMs = Math.round((user + system) / 1000 / totals.seeds);
-  console.log(`${failing.size} of ${totals.seeds} seeds failed, at ${cpuMs} ms of CPU a seed.`);
-  if (failing.size > 0)
-    console.log(`To replay one: npm run simulate -- ${[...failing][0]} --trace`);
-}
 }
 
 function printStep(line, body) {
