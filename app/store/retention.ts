@@ -6,7 +6,7 @@ import type { Db } from "./schema.ts";
 const BATCH = 500;
 
 /**
- * Removes the jobs and decided facts of plans that were over before `time`, and other decided facts
+ * Removes the jobs, decided facts and audit trail of plans that were over before `time`, and others
  * of that age that belong to no request's plan. The plans stay, since their spend carries over.
  */
 export async function forgetBefore(db: Db, time: number): Promise<void> {
@@ -33,6 +33,19 @@ export async function forgetBefore(db: Db, time: number): Promise<void> {
           .where("at", "<", time)
           .where("plan", "not in", inUse.where("key", "not like", UPKEEP_KEYS))
           .orderBy("id")
+          .limit(BATCH),
+      )
+      .executeTakeFirstOrThrow(),
+  );
+  await inBatches(() =>
+    db
+      .deleteFrom("trail")
+      .where("id", "in", (trail) =>
+        trail
+          .selectFrom("trail")
+          .select("id")
+          .where("at", "<", time)
+          .where("plan", "not in", inUse.where("key", "not like", UPKEEP_KEYS))
           .limit(BATCH),
       )
       .executeTakeFirstOrThrow(),

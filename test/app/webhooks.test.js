@@ -132,7 +132,11 @@ test.each([
   ["a state label", "issues.labeled", { label: { name: "planloom:ready" } }],
   ["a bot's command", "issue_comment.created", { ...retry, sender: OURS }],
   ["an edited comment", "issue_comment.edited", retry],
-  ["the App's own push", "pull_request.synchronize", { sender: OURS }],
+  [
+    "the App's own push to a child",
+    "pull_request.synchronize",
+    { sender: OURS, pull_request: { head: { ref: "planloom/child-2" } } },
+  ],
   ["the App's own check", "check_run.completed", { check_run: { name: "planloom/review" } }],
   ["a job's re-run", "workflow_run.completed", { workflow_run: { ...job, run_attempt: 2 } }],
   ["settings on another branch", "push", { ...settingsPush, ref: "refs/heads/other" }],

@@ -15,6 +15,7 @@ import { ledgerOf } from "../../../app/store/pacing.ts";
 import { loadPlan, plansOn, savePlan, usdPerPoint } from "../../../app/store/plans.ts";
 import { activeRepos, saveRepo } from "../../../app/store/repos.ts";
 import { forgetBefore } from "../../../app/store/retention.ts";
+import { addEntries } from "../../../app/store/trail.ts";
 import { latch } from "../../support/agent.js";
 import { folderWith } from "../../support/folders.js";
 import { freshPostgres, POSTGRES } from "../../support/postgres.js";
@@ -94,7 +95,9 @@ test("retention takes only what is old and over, and keeps every plan", async ()
     await savePlan(db, key, planWith({ end }));
     await saveJob(db, key, `job ${key}`, "{}");
     await addFact(db, key, fact);
+    await addEntries(db, key, [{ kind: "job", text: "Ran" }]);
   }
+  await db.updateTable("trail").set({ at: 1 }).execute();
   await addFact(db, "no plan", fact);
   await db.updateTable("facts").set({ at: 1, decided: 1 }).execute();
   await addFact(db, "1#2", fact, "undecided");
@@ -109,6 +112,7 @@ test("retention takes only what is old and over, and keeps every plan", async ()
   expect(await left("facts")).toEqual(["1#1", "1#2", "1#3", "1#4"]);
   expect(await undecidedFacts(db, "1#2")).toHaveLength(1);
   expect(await left("facts", "decided")).toEqual([0, 1, 1, 1]);
+  expect(await left("trail")).toEqual(["1#1", "1#3", "1#4"]);
   expect(await left("jobs")).toEqual(["1#0", "1#1", "1#3", "1#4"]);
   expect(await left("plans", "key")).toEqual(Object.keys(ends));
 });
