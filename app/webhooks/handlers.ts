@@ -49,7 +49,9 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
     ],
     async ({ repository, pull_request, sender }) => {
       // The effect that made our own change reports it, but a merge queue finishes later.
-      if (pull_request.state === "open" && sender?.login === (await ownLogin())) return false;
+      // No webhook may be lost for want of our name: without it, the pull request is merely read again.
+      if (pull_request.state === "open" && sender?.login === (await ownLogin().catch(() => "")))
+        return false;
       return pullChanged(repository, pull_request);
     },
   );

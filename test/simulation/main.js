@@ -22,7 +22,7 @@ export async function main() {
     if (trace) outcome.repo.issues.forEach(printIssue);
     for (const failure of outcome.failures) {
       totals.failures.push({ seed, failure });
-      if (!json) console.log(`Seed ${seed}: ${failure.slice(0, 400)}`);
+      if (!json) console.log(`Seed ${seed}: ${failure.replace(/\s+/g, " ").slice(0, 400)}`);
     }
   }
   const { user, system } = process.cpuUsage(before);

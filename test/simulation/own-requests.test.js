@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { shop } from "./shop.js";
+import { MINUTE, SECOND } from "./world/time.js";
+
+test.each(["/app", "/access_tokens", "/app/installations?per_page=100"])(
+  "an answer to %s that breaks off is not kept",
+  async (path) => {
+    let broken = 0;
+    const s = await shop({
+      before: ({ world }) =>
+        world.intercept((request, forward) =>
+          request.url.endsWith(path) && (broken += 1) === 1
+            ? new Response('{"id":', { headers: { "content-type": "application/json" } })
+            : forward(),
+        ),
+    });
+    await s.open();
+    await s.reach("ready", 20 * MINUTE);
+    expect(broken).toBeGreaterThan(1);
+  },
+);
+
+test("a pull request's webhook is stored while GitHub is down", async () => {
+  const s = await shop();
+  await s.open();
+  await s.reach("ready");
+  s.world.app.kill();
+  s.world.intercept(() => Response.json({ message: "Server Error" }, { status: 502 }));
+  await s.world.start();
+  const before = s.factCount();
+  await s.writer(`PATCH /pulls/${s.pullFrom("planloom/plan-1").number}`, {
+    title: "Another title",
+  });
+  await s.pass(2 * SECOND);
+  expect(s.factCount()).toBeGreaterThan(before);
+});
