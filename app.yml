@@ -23,5 +23,6 @@ default_events:
   - pull_request_review_comment
   - pull_request_review_thread
   - push
+  - repository
   - status
   - workflow_run

@@ -6,27 +6,37 @@ import type { ShippedAction } from "../effects/context.ts";
 import { Decider } from "../effects/decider.ts";
 import { periodic, type Every } from "../effects/every.ts";
 import { Performer } from "../effects/performer.ts";
+import { RepoWatch } from "../effects/repo-watch.ts";
+import { Vetting } from "../effects/vetting.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub } from "../github/client.ts";
 import { Inbox } from "../store/inbox.ts";
+import { ledgerOf } from "../store/pacing.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
 import { forgetBefore } from "../store/retention.ts";
 import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
 import { LeanOctokit } from "../webhooks/lean-octokit.ts";
+import { listenToRepositories } from "../webhooks/repositories.ts";
+import { Sweep } from "../webhooks/sweep/sweep.ts";
 
 export interface Intervals extends Timing {
-  /** Between two writes of one installation. */
+  /** Between two writes of one installation. The spans of GitHub's secondary limits scale with it. */
   writeGapMs: number;
   /** Before the first retry of a failed effect; later ones double. */
   retryMs: number;
+  /** Between two sweeps of a repository that has open plans, and of one that has none. */
+  sweepMs: number;
+  idleSweepMs: number;
 }
 
 /** GitHub asks for a second between writes, and usually starts CI within a few. */
 export const GITHUB_INTERVALS: Intervals = {
   writeGapMs: 1000,
   retryMs: 1000,
+  sweepMs: 60_000,
+  idleSweepMs: 5 * 60_000,
   ciStartMs: 20_000,
   ciLateMs: 15 * 60_000,
   pollMs: 3000,
@@ -92,15 +102,25 @@ export async function assembleApp(
       request: { fetch: send },
     }).ready();
   const probot = await probotFor(options);
-  const github = new GitHub(probot, intervals.writeGapMs);
-  const reviewer =
-    options.reviewer && new GitHub(await probotFor(options.reviewer), intervals.writeGapMs);
+  const githubOf = (app: Probot): GitHub =>
+    new GitHub(app, intervals.writeGapMs, (installation) => ledgerOf(db, installation));
+  const github = githubOf(probot);
+  const reviewer = options.reviewer && githubOf(await probotFor(options.reviewer));
 
   const activity = new Activity(log);
   const inbox = new Inbox(db, (key) => decider.wake(key));
   const every = periodic(db, peers, activity);
+  const services = {
+    db,
+    github,
+    reviewer,
+    action,
+    inbox,
+    syncRepos: (): Promise<void> => repos.sync(),
+  };
   const parts = {
-    services: { db, github, reviewer, action, inbox },
+    services,
+    vetting: new Vetting(services),
     peers,
     activity,
     log,
@@ -116,10 +136,17 @@ export async function assembleApp(
     },
   });
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
+  const repos: RepoWatch = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
+  listenToRepositories(probot, repos);
+
   const pages = new Hono();
 
   await performer.resume();
   await decider.resume();
+  const sweep = new Sweep({ db, github, inbox, activity, log, idleSweepMs: intervals.idleSweepMs });
+  // Apart from the sweep, so that an installation that is slow to list holds up no other.
+  every("repos", intervals.idleSweepMs, async () => repos.syncSoon());
+  every("sweep", intervals.sweepMs, () => sweep.round());
   if (peers.queue) {
     await peers.queue.listen(({ task, key }) =>
       task === "decide" ? decider.take(key) : performer.start(key),

@@ -20,6 +20,7 @@ export interface LocalOptions {
   config?: string;
   sandbox: boolean;
   json?: boolean;
+  rateLimits?: boolean;
 }
 
 export interface LocalProject {
@@ -68,6 +69,7 @@ export async function openLocalProject(
       startUpMs: 0,
     },
     log: pino({ level: process.env["LOG_LEVEL"] ?? "error" }, destination(2)),
+    rateLimits: options.rateLimits,
     onPlan,
   });
   try {

@@ -15,7 +15,10 @@ import type { Hub } from "../playground/hub.ts";
 import { nodeId } from "../playground/json/basics.ts";
 import type { GitHubApp, Repo } from "../playground/model.ts";
 import { startPlayground, type Playground } from "../playground/playground.ts";
+import { limitRates } from "../playground/rate-limits.ts";
+import { found } from "../playground/refusal.ts";
 import type { Machine } from "../playground/runner/job.ts";
+import { installationFor } from "../playground/world/installations.ts";
 import { createRepo, seedFiles } from "../playground/world/repos.ts";
 import { workflowFile } from "../views/workflow.ts";
 import { type Credentials, GITHUB_INTERVALS, type Intervals } from "./assemble-app.ts";
@@ -43,6 +46,8 @@ export interface StackOptions {
   machine: Machine;
   log: Logger;
   intervals?: Partial<Intervals>;
+  /** Whether the playground has GitHub's rate limits, and the App keeps GitHub's pace. */
+  rateLimits?: boolean;
   /** Whether a second App posts the verdicts. */
   reviewer?: boolean;
   action?: ShippedAction;
@@ -52,6 +57,9 @@ export interface StackOptions {
 export interface LocalStack {
   playground: Playground;
   identity: GitHubApp;
+  /** It changes when the App restarts. */
+  dashboardUrl(): string;
+  credentials: Credentials;
   /** Publishes the Action, and commits its workflow and `files` to the default branch. */
   onboard(repo: Repo, files: Record<string, string>): Promise<string>;
   /** Stops the App and starts it again on the same database, doing `meanwhile` in between. */
@@ -67,6 +75,7 @@ export async function startLocalStack({
   machine,
   log,
   intervals,
+  rateLimits,
   reviewer,
   action = builtAction,
   onPlan,
@@ -78,6 +87,7 @@ export async function startLocalStack({
     (keyPair ??= promisify(generateKeyPair)("rsa", { modulusLength: 2048 })),
   ]);
   const { hub } = playground;
+  if (rateLimits) playground.intercept(limitRates(hub).enforce);
   const register = (slug: string): GitHubApp =>
     hub.addApp(slug, {
       permissions: { ...manifest.default_permissions },
@@ -94,18 +104,20 @@ export async function startLocalStack({
     ...credentialsOf(identity),
     reviewer: reviewer ? credentialsOf(register("planloom-reviewer")) : undefined,
     secret: randomUUID(),
+    signIn: { clientId: `Iv${identity.id}`, clientSecret: randomUUID() },
     baseUrl: hub.url,
     host: "127.0.0.1",
     port: 0,
     database: database ?? join(folder, "planloom.sqlite"),
     action,
-    intervals: { ...NO_WAITING, ...intervals },
+    intervals: { ...(rateLimits ? GITHUB_INTERVALS : NO_WAITING), ...intervals },
     log,
     onPlan,
   };
   async function start(): Promise<RunningApp> {
     const started = await startApp(options);
     identity.webhook = { url: started.webhookUrl, secret: options.secret };
+    identity.oauth = { ...options.signIn, callback: `${started.url}/auth/callback` };
     return started;
   }
   let app = await start();
@@ -113,9 +125,12 @@ export async function startLocalStack({
   return {
     playground,
     identity,
+    dashboardUrl: () => app.url,
+    credentials: credentialsOf(identity),
     async onboard(repo, files) {
       await grantCaps(hub, repo, files[SETTINGS_PATH] ?? "");
-      const client = await app.github.repo(identity.installationId, repo.slug);
+      const { id } = found(installationFor(hub, identity, repo));
+      const client = await app.github.repo(id, repo.slug);
       const workflow = workflowFile(
         client.login,
         await publishAction(client, nodeId("R", repo.id), action),

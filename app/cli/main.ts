@@ -46,6 +46,7 @@ local("try")
 
 local("playground")
   .description("keep a local GitHub and the App running, for any GitHub client")
+  .option("--rate-limits", "hold the App to GitHub's rate limits and pace")
   .action(async (options) => exit(await (await import("./playground.ts")).keepPlayground(options)));
 
 program
@@ -68,6 +69,13 @@ program
   .action(async (file, options) =>
     exit(await (await import("./config.ts")).showConfig(file, options)),
   );
+
+program
+  .command("doctor")
+  .description("check the App and its repositories, and say how to fix each fault")
+  .argument("[owner/repo]", "check this one alone, and run its set-up and gate in a job")
+  .option("--json", "print only JSON on standard output")
+  .action(async (slug, options) => exit(await (await import("./doctor.ts")).doctor(slug, options)));
 
 function exit(succeeded: boolean): void {
   process.exitCode = succeeded ? 0 : 1;

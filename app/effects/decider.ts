@@ -12,7 +12,9 @@ import { loadPlan, savePlan, saveRoutes } from "../store/plans.ts";
 import type { Activity } from "./activity.ts";
 import { admitFact } from "./admit-fact.ts";
 import type { Services } from "./context.ts";
+import { Journal } from "./journal.ts";
 import { shareSlots } from "./share-slots.ts";
+import type { Vetting } from "./vetting.ts";
 
 /** How many retry intervals a plan's facts wait after GitHub or the store has failed. */
 const SETBACK_FACTOR = 10;
@@ -21,6 +23,7 @@ const HANDFUL = 16;
 
 interface Parts {
   services: Services;
+  vetting: Vetting;
   peers: Peers;
   activity: Activity;
   log: Logger;
@@ -85,19 +88,29 @@ export class Decider {
     const before = await loadPlan(services.db, key);
     let plan = before;
     const effects: Effect[] = [];
-    for (const { id, fact: arrived } of facts) {
-      const fact = await admitFact(services, log, plan, arrived);
+    const journal = new Journal();
+    const news = await this.#parts.vetting.newsFor(key, before);
+    for (const { id, fact: arrived } of news ? [{ id: 0, fact: news }, ...facts] : facts) {
+      const fact = await admitFact(services, log, plan, arrived, (why) =>
+        journal.ignored(arrived, why),
+      );
       if (!fact) continue;
       try {
         const decision = decide(plan, fact, Date.now(), timing);
+        const earlier = plan;
         plan = decision.plan;
         effects.push(...decision.effects);
+        journal.decided(fact, earlier, plan);
       } catch (error) {
         // The same fact would fail again, and hold up every fact behind it.
         log.error({ err: error, plan: key, fact: id }, "A fact could not be decided");
       }
     }
-    if (!plan || plan === before) return markDecided(services.db, facts);
+    if (!plan || plan === before)
+      return services.db.transaction().execute(async (tx) => {
+        await markDecided(tx, facts);
+        await journal.save(tx, key, before);
+      });
 
     const after = plan;
     const stored = effects.map((effect) => ({
@@ -109,6 +122,7 @@ export class Decider {
     const granted = await services.db.transaction().execute(async (tx) => {
       await markDecided(tx, facts);
       await savePlan(tx, key, after);
+      await journal.save(tx, key, after);
       await addEffects(tx, stored);
       if (!before || String(routesOf(before)) !== String(routesOf(after)))
         await saveRoutes(tx, key, routesOf(after));

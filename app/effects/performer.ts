@@ -21,9 +21,13 @@ import { isStoreOutage } from "../store/errors.ts";
 import { addFact } from "../store/facts.ts";
 import type { Peers } from "../store/peers.ts";
 import { loadPlan } from "../store/plans.ts";
+import { addEntries } from "../store/trail.ts";
+import { writeIn } from "../views/trail/writes.ts";
 import type { Activity } from "./activity.ts";
 import type { Handler, Services } from "./context.ts";
 import { handlers } from "./handlers.ts";
+import { OutOfReach, withinReach } from "./reach.ts";
+import type { Vetting } from "./vetting.ts";
 
 /** With a first wait of a second, these ride out about three hours of GitHub being down. */
 const MAX_ATTEMPTS = 28;
@@ -52,6 +56,7 @@ const PRIORITY: Partial<Record<EffectType, Priority>> = {
 
 interface Parts {
   services: Services;
+  vetting: Vetting;
   peers: Peers;
   activity: Activity;
   log: Logger;
@@ -130,7 +135,9 @@ export class Performer {
       if (isStoreOutage(error)) throw error;
       if (isTransient(error) && attempts < MAX_ATTEMPTS)
         return this.#postpone(effect.id, retryMs * Math.min(2 ** attempts, MAX_BACKOFF_FACTOR));
-      if (error instanceof Withdrawn) {
+      if (error instanceof OutOfReach) {
+        report = { type: "effect-shelved", effect, tried: attempts > 0 || effect.again === true };
+      } else if (error instanceof Withdrawn) {
         report = { type: "effect-withdrawn", effect: effect.id };
       } else {
         log.warn({ err: error, effect: effect.type, plan }, "An effect failed");
@@ -142,7 +149,9 @@ export class Performer {
       }
     }
     await services.db.transaction().execute(async (tx) => {
-      if (await removeEffect(tx, effect.id)) await addFact(tx, plan, report);
+      if (!(await removeEffect(tx, effect.id))) return;
+      await addFact(tx, plan, report);
+      await addEntries(tx, plan, writeIn(effect, report));
     });
     onReported(plan);
     return undefined;
@@ -152,21 +161,19 @@ export class Performer {
     const { services } = this.#parts;
     const current = async (): Promise<Plan> =>
       required(await loadPlan(services.db, planKey), "itself");
-    const plan = await current();
-    const client = await services.github.repo(plan.installation, effect.repo);
-    const context = {
-      ...services,
-      planKey,
-      plan,
-      slug: effect.repo,
-      client,
-      once: { key: effect.id, again: attempts > 0 },
-    };
+    const once = { key: effect.id, again: attempts > 0 || effect.again === true };
+    const stored = await current();
+    if (await this.#parts.vetting.forbids(planKey, stored, effect)) throw new Withdrawn();
     const stillWanted = isConditional(effect)
       ? async (): Promise<boolean> => isStillWanted(await current(), effect)
       : undefined;
     return sendAs({ priority: PRIORITY[effect.type] ?? "work", stillWanted }, () =>
-      handlerOf(effect)(context, effect.input),
+      withinReach(services, stored, effect.repo, (client, plan) =>
+        handlerOf(effect)(
+          { ...services, planKey, plan, slug: effect.repo, client, once },
+          effect.input,
+        ),
+      ),
     );
   }
 }

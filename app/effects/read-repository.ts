@@ -1,5 +1,6 @@
 import { describeErrors } from "../../contracts/settings-layers.ts";
 import { planBranch, repoOf } from "../flow/lookup.ts";
+import { currentName, nameIn } from "../flow/reach/sites.ts";
 import { ignoring } from "../github/errors.ts";
 import { missingPermissions } from "../github/permissions.ts";
 import { isWriter, readRepo } from "../github/repos.ts";
@@ -12,7 +13,7 @@ import { readSettings } from "./read-settings.ts";
 
 /** Finds, before any money is spent, whatever would keep a plan from running in a repository. */
 export const readRepository: Handler<"read-setup"> = async ({ db, github, client, slug, plan }) => {
-  const { permissions } = await github.installationIn(slug);
+  const { permissions } = await github.installationIn(currentName(plan, slug));
   const missing = missingPermissions(permissions);
   if (missing.length > 0) return { problem: { cause: "permissions", missing } };
 
@@ -24,13 +25,15 @@ export const readRepository: Handler<"read-setup"> = async ({ db, github, client
   if (!parsed.ok) return { problem: { cause: "settings", errors: describeErrors(parsed.errors) } };
   if (workflow === "disabled") return { problem: { cause: "workflow-disabled" } };
   if (workflow === "missing") return { problem: { cause: "no-workflow" } };
+  const name = nameIn(plan, repo.id) ?? repo.slug;
   const [onDefault, onPlan] = await Promise.all([
     readRules(client, repo.defaultBranch),
-    readRules(client, planBranch(plan, repo.slug)),
+    readRules(client, planBranch(plan, name)),
   ]);
   return {
     repo: {
       ...repo,
+      slug: name,
       writesWorkflows: permissions["workflows"] === "write",
       rules: { default: onDefault, plan: onPlan },
       settings: parsed.settings,
@@ -43,10 +46,11 @@ export const readRepository: Handler<"read-setup"> = async ({ db, github, client
 export const readNeighbour: Handler<"read-neighbour"> = async (context) => {
   const { github, client, plan, slug } = context;
   const home = repoOf(plan, plan.request);
-  const [owner = "", name = ""] = home.slug.toLowerCase().split("/");
+  const homeName = currentName(plan, home.slug);
+  const [owner = "", name = ""] = homeName.toLowerCase().split("/");
   if (client.at.owner.toLowerCase() !== owner) return { unavailable: "it has another owner" };
   // The same words whether it is missing or private, since the request's readers will see them.
-  const installation = await github.installationIn(slug).catch(ignoring(404));
+  const installation = await github.installationIn(currentName(plan, slug)).catch(ignoring(404));
   if (installation?.id !== plan.installation || !(await isWriter(client, plan.startedBy))) {
     return {
       unavailable: `${plan.startedBy} has no write access to it, or the App is not installed on it`,
@@ -56,8 +60,10 @@ export const readNeighbour: Handler<"read-neighbour"> = async (context) => {
   const read = await readRepository(context, {});
   if ("problem" in read) return { unavailable: stopReason(read.problem).replace(/\.$/, "") };
   if (read.repo.visibility !== home.visibility) return { unavailable: "it has another visibility" };
+  if (read.repo.slug in plan.repos && read.repo.slug !== slug)
+    return { unavailable: "the plan has it under another name" };
   const consents = read.repo.settings.repos.some((listed) =>
     [name, `${owner}/${name}`].includes(listed.toLowerCase()),
   );
-  return consents ? read : { unavailable: `its settings do not list ${home.slug} under repos` };
+  return consents ? read : { unavailable: `its settings do not list ${homeName} under repos` };
 };

@@ -1,9 +1,10 @@
+import { alteredMessage } from "../views/messages.ts";
 import { askForClearance, clearanceReports, takeClearance } from "./building/clearance.ts";
 import { deliveryReports } from "./building/delivery.ts";
 import { buildingJobs } from "./building/implement.ts";
 import { prerequisiteReports, recheckPrerequisites } from "./building/prerequisites.ts";
 import { answeringReports, answerRemarks } from "./conversation/answering.ts";
-import { obey, planStartedBy, press } from "./conversation/commands.ts";
+import { obey, press } from "./conversation/commands.ts";
 import { advanceGuest, guestReports } from "./conversation/guest.ts";
 import { listen, listeningReports, noteDiscussionChanged } from "./conversation/listening.ts";
 import { park } from "./conversation/park.ts";
@@ -29,19 +30,23 @@ import {
   noteRunEnded,
   type JobRules,
 } from "./jobs/lifecycle.ts";
-import { isRequest, itemsOf, worksOf } from "./lookup.ts";
+import { isRequest, itemsOf, required, worksOf } from "./lookup.ts";
 import type { Item, Plan } from "./plan.ts";
 import { amendmentJobs } from "./planning/amendment.ts";
 import { approvalReports } from "./planning/approval.ts";
 import { advanceFiling, filingReports } from "./planning/filing.ts";
 import { advancePlanning, planningJobs } from "./planning/planning.ts";
 import { advanceReading, readAgain, readingReports } from "./planning/reading.ts";
-import { newPlan } from "./planning/request.ts";
 import { surveyJobs } from "./planning/survey.ts";
+import { noteWhereabouts, shelfOf, shelveEffect } from "./reach/dormancy.ts";
+import { isSpent, noteHeard } from "./recovery/hearing.ts";
+import { noteForgotten, noteOvertaken, unpark } from "./recovery/parking.ts";
+import { takeUp, takingUpReports } from "./recovery/taking-up.ts";
 import { ciReports, noteChecksChanged } from "./review/ci.ts";
 import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
 import { isCosmetic, show, showReports } from "./show.ts";
+import { carryOver, planAskedFor, recordFor } from "./starting.ts";
 import { Turn, type Reports, type Timing } from "./turn.ts";
 import { checkAgain, checkupJobs, checkupReports, obeyOnOnboarding } from "./upkeep/checkup.ts";
 import { advanceUpkeep, noteSite, upkeepPlan, upkeepReports } from "./upkeep/upkeep.ts";
@@ -89,6 +94,7 @@ const reports = {
   ...guestReports,
   ...droppedReports,
   ...clearanceReports,
+  ...takingUpReports,
   ...showReports,
 } as Reports;
 
@@ -102,34 +108,38 @@ export function decide(
   now: number,
   timing: Timing,
 ): Decision {
-  const started = !before || before.end ? start(fact) : undefined;
-  // Starting again resets no count.
-  if (started && before)
-    Object.assign(
-      started,
-      structuredClone({
-        spent: { ...before.spent, jobs: 0 },
-        raised: before.raised,
-        dropped: before.dropped,
-      }),
-    );
-  const plan =
-    started ??
-    structuredClone(before) ??
-    (fact.type === "command" ? { ...newPlan(fact), end: "unstarted" } : undefined);
+  const told = fact.type === "labelled" || fact.type === "command" ? fact : undefined;
+  const spent = before && told && isSpent(before, told);
+  const wanted = !spent && (!before || before.end) ? start(before, fact) : undefined;
+  const started = told?.altered ? undefined : wanted;
+  if (started && before) carryOver(before, started);
+  const plan = started ?? structuredClone(before) ?? recordFor(fact);
   if (!plan) return { plan, effects: [] };
+  plan.since ??= now;
+  if (told) noteHeard(plan, told);
+  if (spent) return { plan, effects: [] };
   const turn = new Turn(plan, now, timing);
-  if (fact.type !== "command") record(turn, fact);
-  else if (plan.upkeep) obeyOnOnboarding(turn, plan.upkeep, fact);
-  else obey(turn, fact, started !== undefined);
+  if (wanted && told?.altered) {
+    const { repo, number } = told.request;
+    turn.send(repo, "comment", { number, body: alteredMessage(told.by) });
+    return { plan, effects: turn.effects };
+  }
+
+  take(turn, fact, started !== undefined);
   if (plan.end !== "unstarted") advance(turn);
   return { plan, effects: turn.effects };
 }
 
-function start(fact: Fact): Plan | undefined {
-  if (fact.type === "labelled") return newPlan(fact);
-  if ("repoId" in fact) return upkeepPlan(fact);
-  return fact.type === "command" ? planStartedBy(fact) : undefined;
+function start(before: Plan | undefined, fact: Fact): Plan | undefined {
+  const isAboutSite =
+    fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed";
+  return isAboutSite ? upkeepPlan(fact) : planAskedFor(before, fact);
+}
+
+function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
+  if (fact.type !== "command") record(turn, fact);
+  else if (turn.plan.upkeep) obeyOnOnboarding(turn, turn.plan.upkeep, fact);
+  else obey(turn, fact, hasStarted);
 }
 
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
@@ -147,6 +157,13 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       )
         readAgain(turn.plan);
       return;
+    case "effect-shelved":
+      shelveEffect(turn, fact);
+      return noteReach(turn, fact);
+    case "repos-changed":
+      return noteReach(turn, fact);
+    case "fact-shelved":
+      return void shelfOf(turn.plan).facts.push(fact.fact);
     case "button":
       return press(turn, fact);
     case "discussion-changed":
@@ -177,6 +194,10 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
         noteDefaultMoved(turn, fact.repo);
       }
       return recheckProbes(turn);
+    case "overtaken":
+      return noteOvertaken(turn, fact);
+    case "forgotten":
+      return noteForgotten(turn);
     case "organisation-settings-changed":
       return readAgain(turn.plan);
     case "run-ended":
@@ -190,6 +211,15 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "effect-failed":
       return settle(turn, fact);
   }
+}
+
+function noteReach(
+  turn: Turn,
+  { now, unshelved = [] }: FactOf<"repos-changed" | "effect-shelved">,
+): void {
+  noteWhereabouts(turn, required(now, "its repositories' whereabouts"));
+  shelfOf(turn.plan).facts = [];
+  for (const fact of unshelved) take(turn, fact, false);
 }
 
 function settle(
@@ -218,6 +248,8 @@ function settle(
 
 function advance(turn: Turn): void {
   const { plan } = turn;
+  if (plan.closed) unpark(plan);
+  if (plan.recovery?.parked) return;
   if (plan.upkeep) {
     advanceUpkeep(turn, plan.upkeep);
     advanceJobs(turn, jobRules);
@@ -227,12 +259,13 @@ function advance(turn: Turn): void {
   if (!plan.end) {
     takeClearance(plan);
     advanceReading(turn);
-    if (!plan.guest && !plan.paused) {
-      advancePlanning(turn);
-      advanceFiling(turn);
+    const isFree = !plan.guest && !plan.paused;
+    if (isFree) advancePlanning(turn);
+    if (!takeUp(turn)) {
+      if (isFree) advanceFiling(turn);
+      advanceWorks(turn);
+      askForClearance(turn);
     }
-    advanceWorks(turn);
-    askForClearance(turn);
   }
   advanceEnding(turn);
   advanceJobs(turn, jobRules);

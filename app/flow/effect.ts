@@ -13,7 +13,9 @@ import type { Failure, RepoProblem } from "./stop.ts";
 import type { Check } from "./work-state.ts";
 
 /** What a run has used, as far as it left an account. */
-export type Usage = Partial<Amounts>;
+export interface Usage extends Partial<Amounts> {
+  roles?: { role: string; usd: number }[];
+}
 
 /** A job's artifact, after the App has checked it. */
 export interface Outcome extends Usage {
@@ -80,6 +82,10 @@ interface Effects {
   "delete-ref": [{ ref: string; head: string }, void];
 
   "file-issue": [{ title: string; body: string; parentId: number }, { number: number; id: number }];
+  "find-work": [
+    { branch: string } | { title: string; issue?: number },
+    { issue?: { number: number; id: number }; head?: string; landed?: { as?: string } },
+  ];
   "file-follow-up": [
     { criterion: string; existing?: number; title: string; body: string },
     { criterion: string; number: number },
@@ -163,13 +169,16 @@ interface Effects {
     Landing,
   ];
 
-  "show-status": [{ number: number; body: string; commentId?: number }, { commentId: number }];
-  "show-label": [{ number: number; add?: string; remove: string[] }, void];
+  "show-status": [
+    { number: number; body: string; commentId?: number },
+    { commentId: number; digest: string },
+  ];
+  "show-label": [{ number: number; add?: string; remove: string[] }, { label?: string }];
   "show-check": [
     { head: string; check: CheckView; checkId?: number },
     { name: string; id: number },
   ];
-  "show-body": [{ number: number; section: string }, void];
+  "show-body": [{ number: number; section: string }, { number: number; digest: string }];
 }
 
 export type EffectType = keyof Effects;
@@ -184,4 +193,6 @@ export interface Effect<Type extends EffectType = EffectType> {
   item?: string;
   input: EffectInput<Type>;
   notBefore?: number;
+  /** It has been tried before, and may have reached GitHub. */
+  again?: boolean;
 }

@@ -1,6 +1,8 @@
 import type { Command } from "./conversation/parse-command.ts";
+import type { Effect } from "./effect.ts";
 import type { Reservation, Resource } from "./jobs/budget.ts";
 import type { Request } from "./plan.ts";
+import type { Whereabouts } from "./reach/sites.ts";
 
 /** An issue or a pull request. */
 export interface Place {
@@ -16,6 +18,12 @@ export interface Origin {
   request: Omit<Request, "criteria">;
   /** Somebody without write access wrote or edited it. Looked up after the fact is stored. */
   outside?: boolean;
+  /** When the label or the command was given, by GitHub's clock. */
+  saidAt: number;
+  /** The sweep found it, so `request` may be later than that. */
+  swept?: boolean;
+  /** Somebody else has edited an outsider's text since then. Looked up with `outside`. */
+  altered?: boolean;
 }
 
 /** A repository, and the installation that reaches it. */
@@ -23,6 +31,12 @@ export interface Site {
   installation: number;
   repoId: number;
   repo: string;
+}
+
+/** Looked up after the fact is stored: where the repositories are, and what counts of the shelved facts. */
+interface Reached {
+  now?: Whereabouts;
+  unshelved?: Fact[];
 }
 
 /** Something that happened. A fact with `by` counts only if that person has write access. */
@@ -52,6 +66,14 @@ export type Fact =
   | { type: "organisation-settings-changed" }
   /** The App can reach a repository. It is `invited` if a person chose that one by name. */
   | ({ type: "repo-seen"; invited: boolean } & Site)
+  | ({ type: "repos-changed" } & Reached)
+  /** Its repository is out of reach. It was `tried` if an earlier attempt may have taken effect. */
+  | ({ type: "effect-shelved"; effect: Effect; tried: boolean } & Reached)
+  | { type: "fact-shelved"; fact: Fact }
+  /** GitHub shows that the plan did more than the store knows of, at `time` or up to `serial`. */
+  | { type: "overtaken"; time: number; serial: number; statusId?: number }
+  /** A request has our state label, and the store has no plan for it. */
+  | { type: "forgotten"; origin: Origin }
   | ({ type: "setup-proposed"; pull: number } & Site)
   | ({ type: "pull-pushed"; number: number; head: string } & Site)
   /** The first run in a repository has passed or failed. */

@@ -6,18 +6,21 @@ import type { ProposedPlan } from "../../contracts/roles/planner/contract.ts";
 import type { Settings } from "../../contracts/settings.ts";
 import type { Feedback } from "../../contracts/task.ts";
 import type { EffectType } from "./effect.ts";
+import type { Origin } from "./fact.ts";
 import type { Amounts, Reservation, Resource } from "./jobs/budget.ts";
+import type { Shelf, Whereabouts } from "./reach/sites.ts";
 import type { Rules } from "./review/rules-type.ts";
 import type { Stop } from "./stop.ts";
 import type { Upkeep } from "./upkeep/upkeep.ts";
 import type { Child, Fix, Footing, PlanPull, Work } from "./work-state.ts";
 
 /** Everything that Planloom knows about one request. It is stored as JSON. */
-export interface Plan {
+export interface Plan extends Whereabouts {
   /** Tells this plan from an earlier one for the same issue. */
   id: string;
-  installation: number;
   startedBy: string;
+  /** When it was first decided. */
+  since?: number;
   request: Request;
   /** The repositories that it may change, by slug. Empty until its own has been read. */
   repos: Record<string, Repo>;
@@ -73,10 +76,34 @@ export interface Plan {
   end?: "merged" | "cancelled" | "unstarted";
   /** Effects that have been asked for and have not reported back, by id. */
   pending: Record<string, { type: EffectType; item?: string }>;
+  shelf?: Shelf;
+  hearing: Hearing;
+  /** The ids of the earlier plans for the same issue. */
+  past: string[];
+  /** It stands for a plan that only GitHub knows of, until `/resume` starts another. */
+  forgotten?: boolean;
+  /** GitHub may hold work of this plan's that the store has lost. */
+  recovery?: {
+    /** It waits for `/resume`, and `stop` is what its planning waited for before that. */
+    parked?: { stop?: Stop };
+    /** The work that has been looked for on GitHub since. */
+    found: string[];
+  };
   /** The last number used in an id. */
   serial: number;
   wakeAt?: number;
   shown: { label?: string; status?: { digest: string; at: number }; commentId?: number };
+}
+
+/** What tells a label or a command that comes late from a new one. Times are GitHub's. */
+export interface Hearing {
+  /** When the plan was started, or was found to be behind GitHub. */
+  from: number;
+  /** The latest command, and the highest id among those in a conversation. */
+  lastAt: number;
+  lastId: number;
+  /** Start labels that only a webhook, or only the sweep, has told of so far. */
+  labels: Pick<Origin, "by" | "saidAt" | "swept">[];
 }
 
 export interface Request {
@@ -212,8 +239,6 @@ export interface ActiveJob {
   runId?: number;
   /** Runs that webhooks say have ended. There is a second only if a dispatch was repeated. */
   endedRuns: number[];
-  /** When to look at the run even though no webhook has come. */
-  lookAt?: number;
 }
 
 export interface Question {

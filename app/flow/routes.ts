@@ -1,5 +1,6 @@
 import { itemsOf, numbersOf, repoOf, worksOf } from "./lookup.ts";
 import type { Plan } from "./plan.ts";
+import { repoIdsOf } from "./reach/sites.ts";
 
 /** The names under which a webhook can find the plans that it concerns. */
 export const route = {
@@ -12,6 +13,8 @@ export const route = {
   closing: (repoId: number, number: number): string => `${repoId}!${number}`,
   /** Also the key of the record that looks after the repository itself. */
   upkeep: (repoId: number): string => `${repoId}#0`,
+  /** For changes to a repository's name, its installation, or whether it can be reached. */
+  reach: (repoId: number): string => `${repoId}~`,
   repo: (repoId: number): string => `${repoId}`,
   installation: (id: number): string => `installation:${id}`,
 };
@@ -21,11 +24,13 @@ export function routesOf(plan: Plan): string[] {
     route.job(repoId, id),
     route.run(repoId, runId),
   ]);
-  if (plan.end) return dropped;
+  const reach = Object.values(repoIdsOf(plan)).map(route.reach);
+  if (plan.end) return Object.keys(plan.pending).length > 0 ? [...dropped, ...reach] : dropped;
   const idOf = (item: { repo: string }): number =>
     item.repo === plan.request.repo ? plan.request.repoId : repoOf(plan, item).id;
   return [
     ...dropped,
+    ...reach,
     ...ownRoutes(plan),
     ...itemsOf(plan).flatMap(({ job, repo }) =>
       job ? [route.job(idOf({ repo }), job.id), route.run(idOf({ repo }), job.runId ?? 0)] : [],

@@ -23,7 +23,7 @@ interface Answer {
 /** Thrown in place of sending a write that the plan no longer wants. */
 export class Withdrawn extends Error {}
 
-/** GitHub has yet to work out the answer. */
+/** There is no answer yet, though a later attempt may get one. */
 export class NotYet extends Error {}
 
 class CutOff extends Error {}
@@ -39,6 +39,14 @@ export function requireWhole({ status, headers, data }: Answer): void {
 
 export function hasStatus(error: unknown, ...statuses: number[]): error is Error {
   return statuses.includes(failedRequest.safeParse(error).data?.status ?? 0);
+}
+
+/** Whether this is how GitHub would answer if the repository were out of reach. */
+export function isRefusal(error: unknown): boolean {
+  const types = failedQuery.safeParse(error).data?.errors.map(({ type }) => type) ?? [];
+  return (
+    hasStatus(error, 401, 403, 404) || types.includes("NOT_FOUND") || types.includes("FORBIDDEN")
+  );
 }
 
 /** For `.catch`: turns the given statuses into `undefined`. */
@@ -69,16 +77,19 @@ export function isTransient(error: unknown): boolean {
   );
 }
 
+export function headersOf(error: unknown): Record<string, unknown> {
+  return failedRequest.safeParse(error).data?.response?.headers ?? {};
+}
+
 /** How long to wait if this is a rate limit's refusal, after which it is safe to send again. */
 export function limitWaitMs(error: unknown, refusals: number): number | undefined {
-  const { status, response } = failedRequest.safeParse(error).data ?? {};
-  if (!(error instanceof Error) || (status !== 403 && status !== 429)) return undefined;
-  const headers = response?.headers ?? {};
+  if (!hasStatus(error, 403, 429)) return undefined;
+  const headers = headersOf(error);
   const limited =
-    status === 429 ||
+    /rate limit/i.test(error.message) ||
+    hasStatus(error, 429) ||
     "retry-after" in headers ||
-    headers["x-ratelimit-remaining"] === "0" ||
-    /rate limit/i.test(error.message);
+    headers["x-ratelimit-remaining"] === "0";
   return limited ? waitFrom(headers, refusals) : undefined;
 }
 

@@ -14,11 +14,26 @@ export interface GitHubApp {
   id: number;
   slug: string;
   bot: Account;
+  /** The id that its first installation gets. */
   installationId: number;
+  /** It is installed on all repositories of every owner who has not chosen otherwise. */
+  everywhere: boolean;
   permissions: Permissions;
   events: string[];
   publicKey?: KeyObject;
+  oauth?: { clientId: string; clientSecret: string; callback: string };
   webhook?: { url: string; secret: string };
+  /** The latest attempts, newest first. A status of 0 means that nothing answered. */
+  deliveries?: { id: number; guid: string; event: string; at: number; status: number }[];
+}
+
+export interface Installation {
+  id: number;
+  app: GitHubApp;
+  owner: Account;
+  /** Without these, it reaches all of its owner's repositories. */
+  selected?: Set<Repo>;
+  state: "active" | "suspended" | "deleted";
 }
 
 /** Whoever a token stands for. A person has no `permissions`; their role in a repository decides. */
@@ -28,6 +43,7 @@ export interface Actor {
   permissions?: Permissions;
   /** A job's token reaches only its own repository. */
   only?: Repo;
+  installation?: Installation;
   expiresAt?: number;
 }
 
@@ -39,6 +55,7 @@ export interface Repo {
   git: BareRepo;
   defaultBranch: string;
   private: boolean;
+  archived: boolean;
   drafts: boolean;
   mergeMethods: ("squash" | "rebase" | "merge")[];
   rules: BranchRules[];
@@ -93,6 +110,7 @@ export interface Authored {
   body: string;
   createdAt: string;
   updatedAt: string;
+  editedAt?: string;
 }
 
 export interface Comment extends Authored {
@@ -110,10 +128,19 @@ export interface Issue extends Authored {
   labels: string[];
   comments: Comment[];
   /** Who has changed each, in order. */
-  editors: Record<"title" | "body", Account[]>;
+  editors: Record<"title" | "body", { by: Account; at: string }[]>;
+  events: IssueEvent[];
   parentId?: number;
   blockedBy: number[];
   pull?: Pull;
+}
+
+export interface IssueEvent {
+  id: number;
+  event: string;
+  actor: Account;
+  label?: string;
+  createdAt: string;
 }
 
 export type PullIssue = Issue & { pull: Pull };
@@ -183,6 +210,7 @@ export interface CheckRun {
   /** For a job of a workflow run. */
   log?: string;
   createdAt: string;
+  completedAt?: string;
 }
 
 export interface Status {

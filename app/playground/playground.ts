@@ -7,7 +7,7 @@ import * as z from "zod";
 import { Hub } from "./hub.ts";
 import { Refusal } from "./refusal.ts";
 import { actionRoutes } from "./routes/actions.ts";
-import { repoRoutes } from "./routes/api.ts";
+import { byName, repoRoutes } from "./routes/api.ts";
 import { appRoutes } from "./routes/apps.ts";
 import { checkRoutes } from "./routes/checks.ts";
 import { gitDataRoutes } from "./routes/git-data.ts";
@@ -17,9 +17,11 @@ import { issueRoutes } from "./routes/issues.ts";
 import { mergeRoutes } from "./routes/merges.ts";
 import { pullRoutes } from "./routes/pulls.ts";
 import { reactionRoutes } from "./routes/reactions.ts";
+import { registrationRoutes } from "./routes/registration.ts";
 import { repositoryRoutes } from "./routes/repos.ts";
 import { reviewCommentRoutes, reviewRoutes } from "./routes/reviews.ts";
 import { ruleRoutes } from "./routes/rules.ts";
+import { signInRoutes } from "./routes/sign-in.ts";
 import { storageRoutes } from "./routes/storage.ts";
 import { variableRoutes } from "./routes/variables.ts";
 import type { Machine } from "./runner/job.ts";
@@ -48,7 +50,7 @@ export async function startPlayground(folder: string, machine: Machine): Promise
   const api = routes(hub, runner);
 
   let answer = async (request: Request): Promise<Response> => api.fetch(request);
-  const listener = getRequestListener((request) => answer(request), {
+  const listener = getRequestListener((request) => answer(byName(hub, request)), {
     overrideGlobalObjects: false,
   });
   const server = createServer(
@@ -74,10 +76,12 @@ export async function startPlayground(folder: string, machine: Machine): Promise
   };
 }
 
-function routes(hub: Hub, runner: Runner): Hono {
+export function routes(hub: Hub, runner: Runner): Hono {
   const server = new Hono();
   const on = repoRoutes(server, hub);
   appRoutes(server, hub);
+  registrationRoutes(server, hub);
+  signInRoutes(server, hub);
   graphqlRoutes(server, hub);
   actionRoutes(on, runner, storageRoutes(server, hub, runner));
   for (const declare of [

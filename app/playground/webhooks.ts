@@ -1,7 +1,10 @@
 import { createHmac, randomUUID } from "node:crypto";
 import type { Hub, HubEvent } from "./hub.ts";
 import { nodeId, repoJson, userJson, type Json } from "./json/basics.ts";
-import type { GitHubApp } from "./model.ts";
+import type { Installation } from "./model.ts";
+import { installationFor } from "./world/installations.ts";
+
+const DELIVERIES_KEPT = 100;
 
 export interface Delivery {
   id: string;
@@ -20,12 +23,18 @@ export class Webhooks {
   /** Replace this to lose, repeat or delay deliveries. */
   carry: (delivery: Delivery) => unknown = (delivery) => delivery.send();
   #inFlight = 0;
+  #attempts = 0;
 
   constructor(hub: Hub) {
+    hub.notify = (installation, name, payload) => {
+      if (installation.app.webhook) this.carry(this.#delivery(installation, name, payload));
+    };
     hub.listen((event) => {
       for (const app of hub.apps) {
-        if (app.webhook && app.events.includes(event.name) && (event.to ?? app) === app)
-          this.carry(this.#delivery(app, event.name, payloadOf(hub, event)));
+        if (!app.webhook || !app.events.includes(event.name) || (event.to ?? app) !== app) continue;
+        const installation = installationFor(hub, app, event.repo);
+        if (installation?.state === "active")
+          hub.notify(installation, event.name, payloadOf(hub, event));
       }
     });
   }
@@ -34,11 +43,11 @@ export class Webhooks {
     return this.#inFlight > 0;
   }
 
-  #delivery(app: GitHubApp, name: string, fields: Json): Delivery {
+  #delivery({ app, id: installationId }: Installation, name: string, fields: Json): Delivery {
     const id = randomUUID();
     const payload = {
+      installation: { id: installationId, node_id: nodeId("IN", installationId) },
       ...fields,
-      installation: { id: app.installationId, node_id: nodeId("IN", app.installationId) },
     };
     const body = JSON.stringify(payload);
     const send = async (): Promise<number> => {
@@ -49,14 +58,22 @@ export class Webhooks {
         "x-github-delivery": id,
         "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
       };
+      const attempt = {
+        id: (this.#attempts += 1),
+        guid: id,
+        event: name,
+        at: Date.now(),
+        status: 0,
+      };
       this.#inFlight += 1;
       try {
         const response = await fetch(url, { method: "POST", headers, body });
         await response.arrayBuffer();
-        return response.status;
+        return (attempt.status = response.status);
       } catch {
         return 0;
       } finally {
+        app.deliveries = [attempt, ...(app.deliveries ?? [])].slice(0, DELIVERIES_KEPT);
         this.#inFlight -= 1;
       }
     };

@@ -56,3 +56,13 @@ export async function markDecided(db: Db, facts: readonly StoredFact[]): Promise
     .executeTakeFirstOrThrow();
   if (Number(numUpdatedRows) !== ids.length) throw new Error("A fact was decided twice.");
 }
+
+export async function isDelivered(db: Db, delivery: string): Promise<boolean> {
+  const rows = await db
+    .selectFrom("facts")
+    .select("id")
+    .where("delivery", "=", delivery)
+    .limit(1)
+    .execute();
+  return rows.length > 0;
+}

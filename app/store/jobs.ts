@@ -32,3 +32,7 @@ export async function loadArtifact(db: Db, id: string): Promise<Artifact> {
     .executeTakeFirstOrThrow();
   return JSON.parse(String(artifact)) as Artifact;
 }
+
+export async function hasJob(db: Db, id: string): Promise<boolean> {
+  return (await db.selectFrom("jobs").select("id").where("id", "=", id).execute()).length > 0;
+}

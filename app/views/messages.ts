@@ -15,7 +15,7 @@ const CHANGES = "For changes, comment `/refer-back <text>` on";
 /** For one pull request, or for several that are to be merged in the given order. */
 export function readyMessage(plan: Plan, works: readonly Work[]): string {
   const link = ({ repo, pull }: Work): string =>
-    reference(repo, pull?.number ?? 0, plan.request.repo);
+    reference(plan, repo, pull?.number ?? 0, plan.request.repo);
   const [only] = works.length === 1 ? works : [];
   const state = works.every((work) => mergesItself(plan, work))
     ? "reviewed and green, and will be merged once approved"
@@ -106,4 +106,12 @@ export function clearanceMessage(plan: Plan, held: readonly HeldCode[]): string 
     bullets(rows),
     "**Next:** read each change, then comment `/approve`. That covers this exact code and no later change. For changes, use `/refer-back <text>`.",
   );
+}
+
+export function forgottenMessage({ startedBy }: Plan): string {
+  return `@${startedBy} Planloom was working on this, but its database has no record of that plan.\n\n**Next:** comment \`/resume\` to plan what is left, starting from the plan branch. Issues and pull requests of the earlier plan are taken up where a child has the same title; close any others.`;
+}
+
+export function alteredMessage(login: string): string {
+  return `@${login} somebody edited this request after you asked for a plan, and before Planloom saw it. Nothing was started.\n\n**Next:** read it as it is now, then comment \`/plan\`.`;
 }

@@ -3,6 +3,7 @@ import { openConcerns } from "../flow/building/concerns.ts";
 import { currentReview, itemsOf, worksOf } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { isReplanning } from "../flow/planning/planning.ts";
+import { dormancyOf } from "../flow/reach/sites.ts";
 import { checksOf, hasLateChecks, kindOf } from "../flow/review/checks.ts";
 import type { Work } from "../flow/work-state.ts";
 
@@ -30,7 +31,8 @@ export type WorkState =
 
 export function planState(plan: Plan): PlanState {
   if (plan.end) return plan.end === "merged" ? "merged" : "cancelled";
-  if (plan.paused) return "paused";
+  if (plan.paused && !plan.recovery?.parked) return "paused";
+  if (dormancyOf(plan).length > 0) return "needs-you";
   if (itemsOf(plan).some(({ stop }) => stop) || worksOf(plan).some(hasLateChecks) || plan.clearance)
     return "needs-you";
   if (plan.merged) return "verifying";
@@ -51,6 +53,7 @@ export function planState(plan: Plan): PlanState {
 }
 
 export function stateLabel(plan: Plan): string | undefined {
+  if (plan.forgotten) return "planloom:needs-you";
   const state = planState(plan);
   return plan.end ? undefined : `planloom:${state === "verifying" ? "in-review" : state}`;
 }

@@ -35,18 +35,21 @@ export function stopMessage(plan: Plan, item: Item, stop: Stop): string {
 }
 
 export function stopSummary(plan: Plan, item: Item, stop: Stop): string {
-  const { cause, detail: own } = explain(stop);
+  const detail = stopDetail(stop);
+  return blocks(
+    `Planloom stopped at ${nameOf(plan, item)}: ${stopReason(stop)}`,
+    detail && fit(detail, item.lastRunUrl, 60_000),
+  );
+}
+
+export function stopDetail(stop: Stop): string {
   const diagnosis = "diagnosis" in stop && stop.diagnosis;
   const proposal = "proposal" in stop && stop.proposal;
-  const detail = blocks(
-    own,
+  return blocks(
+    explain(stop).detail,
     diagnosis &&
       `**The implementer's diagnosis** (${diagnosis.kind}): ${inline(diagnosis.evidence, 2000)} It suggests: ${inline(diagnosis.suggested_action, 1000)}`,
     proposal && `## ${stop.cause === "approval" ? "The plan" : "The last proposal"}\n\n${proposal}`,
-  );
-  return blocks(
-    `Planloom stopped at ${nameOf(plan, item)}: ${cause}`,
-    detail && fit(detail, item.lastRunUrl, 60_000),
   );
 }
 
@@ -61,6 +64,12 @@ export function explain(stop: Stop): Explanation {
       return {
         cause: "the request is empty.",
         next: `describe in the issue what you want, then ${RETRY}.`,
+      };
+    case "restored":
+      return {
+        cause:
+          "GitHub shows work that Planloom's database does not, as after a restore from a backup.",
+        next: "comment `/resume` to go on from the issues, branches and pull requests that exist, or `/cancel`. Earlier commands are not repeated, so give again any that you still want.",
       };
     case "settings":
       return {

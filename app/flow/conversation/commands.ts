@@ -5,6 +5,7 @@ import type { FactOf } from "../fact.ts";
 import { worksOf } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
 import { newPlan } from "../planning/request.ts";
+import { isForgotten } from "../recovery/parking.ts";
 import { Turn } from "../turn.ts";
 import { allow } from "./allow.ts";
 import { amend, link, priority, unlink } from "./child-commands.ts";
@@ -60,12 +61,13 @@ const GUEST_VERBS: readonly Command["verb"][] = [
 ];
 
 /** The plan that a comment starts where none is under way, if it starts one. */
-export function planStartedBy(fact: FactOf<"command">): Plan | undefined {
+export function planStartedBy(fact: FactOf<"command">, before: Plan | undefined): Plan | undefined {
   const { commands: given, subject, by } = fact;
   const wanted = given.find(({ verb }) =>
     subject === "pull"
       ? verb === "review" || verb === "refer-back"
-      : subject === "issue" && verb === "plan",
+      : subject === "issue" &&
+        (verb === "plan" || (verb === "resume" && isForgotten(before, fact.request))),
   );
   if (!wanted) return undefined;
   return subject === "pull"
@@ -81,7 +83,7 @@ export function obey(
   const { at, by, source } = fact;
   if (source && given.some(({ verb }) => verb !== "unknown")) turn.send(at.repo, "react", source);
   const hints = given.flatMap((command) => {
-    if (started && command.verb === "plan") return [];
+    if (started && ["plan", "resume"].includes(command.verb)) return [];
     const said = { ...fact, command };
     return whyNot(turn.plan, said) ?? commands[command.verb](turn, said) ?? [];
   });
@@ -94,6 +96,8 @@ export function obey(
 
 function whyNot(plan: Plan, { command: { verb }, subject }: Said): string | undefined {
   if (verb === "help" || verb === "unknown") return undefined;
+  if (plan.recovery?.parked && verb !== "resume" && verb !== "cancel")
+    return "Nothing was done: this plan waits for `/resume` or `/cancel`.";
   if (verb === "status" && !plan.guest && plan.spent.jobs > 0) return undefined;
   if (plan.end && subject === "closed")
     return "This is closed, and Planloom has no work under way here.";
@@ -125,6 +129,7 @@ export function press(turn: Turn, { by, at, head, verb }: FactOf<"button">): voi
       planId,
       installation,
       request,
+      saidAt: turn.now,
       subject: "pull",
       commentId: 0,
       commands: [{ verb, text: "", bare: false }],

@@ -6,6 +6,7 @@ import { type Amounts, raiseCaps } from "../jobs/budget.ts";
 import { itemsOf, workAt } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
 import { readAgain } from "../planning/reading.ts";
+import { unpark } from "../recovery/parking.ts";
 import { Turn } from "../turn.ts";
 import type { Child } from "../work-state.ts";
 import type { Obey } from "./commands.ts";
@@ -30,6 +31,11 @@ export const pause: Obey = ({ plan }, { at }) => {
 
 export const resume: Obey = (turn, said) => {
   const { plan } = turn;
+  if (plan.recovery?.parked) {
+    plan.paused = false;
+    unpark(plan);
+    return undefined;
+  }
   const child = childAt(plan, said.at);
   const paused = (child ? [child] : [plan, ...plan.children]).filter((one) => one.paused);
   for (const one of paused) one.paused = false;

@@ -3,7 +3,9 @@ import { repoOf } from "../lookup.ts";
 import type { DroppedJob, Item, Plan } from "../plan.ts";
 import { type Reports, Turn } from "../turn.ts";
 import { charge } from "./budget.ts";
-import { LOOK_MS } from "./lifecycle.ts";
+
+/** A cancelled run whose end we have not heard of is looked at this often. */
+const LOOK_MS = 10 * 60_000;
 
 /** A run that cannot be read, as when the App has lost its repository, must not keep its slot. */
 const MAX_FAILED_LOOKS = 3;

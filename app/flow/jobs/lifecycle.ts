@@ -19,9 +19,6 @@ import { charge, excuse, limitsWithin, parkIfSpent } from "./budget.ts";
 import { cancelRun, dropJob } from "./dropped.ts";
 import type { Found, Needs } from "./source.ts";
 
-/** A run whose end we have not heard of is looked at this often, in case the webhook was lost. */
-export const LOOK_MS = 10 * 60_000;
-
 export type Finished<Kind extends JobKind> = Omit<Outcome, "result"> & {
   result?: ResultOf<Kind> | Asked;
 };
@@ -70,9 +67,8 @@ export function advanceJobs(turn: Turn, rules: JobRules): void {
     if (!job || turn.awaits(item, "locate", "dispatch", "collect")) continue;
     if (job.state === "starting") {
       start(turn, item, job, rules[job.kind].needs(turn.plan, item));
-    } else if (job.runId && (job.endedRuns.length > 0 || turn.reached(job.lookAt ?? 0))) {
+    } else if (job.runId && job.endedRuns.length > 0) {
       const runId = job.endedRuns.shift() ?? job.runId;
-      job.lookAt = turn.now + LOOK_MS;
       turn.ask(item, "collect", { job: job.id, runId, dispatched: runId === job.runId });
     }
   }
@@ -133,7 +129,7 @@ export function jobReports(rules: JobRules): Reports {
       const dropped = turn.plan.dropped.find(({ id }) => id === job);
       if (dropped) cancelRun(turn, dropped, runId);
       if (item.job?.id !== job) return;
-      Object.assign(item.job, { state: "running", runId, lookAt: turn.now + LOOK_MS });
+      Object.assign(item.job, { state: "running", runId });
       item.lastRunUrl = runUrl;
     },
 

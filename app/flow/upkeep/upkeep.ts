@@ -26,7 +26,7 @@ export type SiteFact = FactOf<"repo-seen" | "setup-proposed" | "pull-pushed">;
 
 export function upkeepPlan({ installation, repoId, repo }: Site): Plan {
   const request = { repo, repoId, number: 0, id: 0, title: "Upkeep", body: "", labels: [] };
-  const plan = newPlan({ by: "", planId: `r${repoId}`, installation, request });
+  const plan = newPlan({ by: "", saidAt: 0, planId: `r${repoId}`, installation, request });
   Object.assign(plan.planning, { unread: false, orders: [] });
   return { ...plan, upkeep: { kind: "upkeep", id: "upkeep", repo } };
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Hub } from "../hub.ts";
-import type { Authored, Issue, Repo } from "../model.ts";
+import type { Authored, Issue, IssueEvent, Repo } from "../model.ts";
 import { apiUrl, links, nodeId, pageUrl, userJson, type Json } from "./basics.ts";
 
 export const REACTIONS = "+1 -1 laugh confused heart hooray eyes rocket".split(" ");
@@ -85,5 +85,24 @@ export function commentJson(hub: Hub, repo: Repo, issue: Issue, comment: Authore
     html_url: pageUrl(hub, repo, `/issues/${issue.number}#issuecomment-${comment.id}`),
     issue_url: apiUrl(hub, repo, `/issues/${issue.number}`),
     performed_via_github_app: null,
+  };
+}
+
+export function eventJson(
+  hub: Hub,
+  repo: Repo,
+  { id, event, actor, label, createdAt }: IssueEvent,
+): Json {
+  return {
+    id,
+    node_id: nodeId("E", id),
+    url: apiUrl(hub, repo, `/issues/events/${id}`),
+    actor: userJson(hub, actor),
+    event,
+    commit_id: null,
+    commit_url: null,
+    created_at: createdAt,
+    performed_via_github_app: null,
+    ...(label ? { label: { name: label, color: "ededed" } } : { lock_reason: null }),
   };
 }

@@ -1,3 +1,4 @@
+import { timestamp } from "../hub.ts";
 import { nodeId } from "../json/basics.ts";
 import { pullJson, reviewCommentJson } from "../json/pulls.ts";
 import type {
@@ -112,6 +113,7 @@ export async function announceReviewComment(
   extra = {},
 ): Promise<void> {
   if (isPending(issue.pull, comment)) return;
+  issue.updatedAt = timestamp();
   await hub.emit("pull_request_review_comment", repo, by, {
     action,
     comment: reviewCommentJson(hub, repo, issue, comment),
