@@ -120,7 +120,8 @@ test("an effect whose outcome could not be stored is reported once the store is 
   await db.schema.alterTable("facts").renameTo("away").execute();
   const reported = latch();
   const services = { db, github: { repo: () => Promise.resolve({}) } };
-  const parts = { services, peers, activity: activityForTest(), log, retryMs: 5 };
+  const vetting = { forbids: () => Promise.resolve(false) };
+  const parts = { services, vetting, peers, activity: activityForTest(), log, retryMs: 5 };
 
   new Performer({ ...parts, onReported: reported.open }).start("e");
   const attempts = () => db.selectFrom("effects").select("attempts").executeTakeFirst();
