@@ -1,7 +1,7 @@
 import crypto from "node:crypto";
 import { syncBuiltinESMExports } from "node:module";
 import FakeTimers from "@sinonjs/fake-timers";
-import { LeanResponse } from "./http.js";
+import { LeanRequest, LeanResponse } from "./http.js";
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -48,7 +48,7 @@ export function simulateTime(chance) {
       verify: async () => true,
     }),
     replace(AbortSignal, { timeout: () => NEVER_ABORTED }),
-    replace(globalThis, { Response: LeanResponse }),
+    replace(globalThis, { Request: LeanRequest, Response: LeanResponse }),
   ];
   syncBuiltinESMExports();
 

@@ -3,6 +3,7 @@ import { stringify } from "yaml";
 import { readAppManifest } from "../../../app/cli/installed.ts";
 import { Hub } from "../../../app/playground/hub.ts";
 import { routes } from "../../../app/playground/playground.ts";
+import { byName } from "../../../app/playground/routes/api.ts";
 import { Runner } from "../../../app/playground/runner/runner.ts";
 import { Webhooks } from "../../../app/playground/webhooks.ts";
 import { runMergeQueues } from "../../../app/playground/world/merge-queue.ts";
@@ -133,8 +134,9 @@ export class World {
 
   async #fetch(url, init) {
     await sleep(this.chance.between(20, 200));
-    const response = await this.#answer(new LeanRequest(url, init));
-    if (response.status === 302) return this.#fetch(response.headers.get("location"));
+    const response = await this.#answer(byName(this.hub, new LeanRequest(url, init)));
+    if (response.headers.has("location"))
+      return this.#fetch(response.headers.get("location"), init);
     await sleep(this.chance.between(20, 200));
     return Object.assign(response, { url });
   }
