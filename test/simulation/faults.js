@@ -20,7 +20,10 @@ function disturbWebhooks(world, strikes, trace) {
   world.webhooks.carry = (delivery) => {
     const name = `webhook ${delivery.name}.${delivery.payload.action ?? ""} ${delivery.id.slice(-4)}`;
     const sendIn = (ms) =>
-      setTimeout(async () => trace(`${name}: ${await world.deliver(delivery)}`), ms);
+      setTimeout(
+        () => void world.deliver(delivery).then((status) => trace(`${name}: ${status}`)),
+        ms,
+      );
     if (strikes("dropWebhook", name)) return;
     sendIn(chance.between(50, strikes("delayWebhook", name) ? 2 * MINUTE : 500));
     if (strikes("repeatWebhook", name)) sendIn(chance.between(50, 5 * MINUTE));
@@ -80,6 +83,6 @@ function crashApp({ app, chance }, strikes, trace) {
   app.onStep = (step) => {
     if (!strikes(/^(request|answer) /.test(step) ? "crashInRequest" : "crashInStore", step)) return;
     app.kill();
-    setTimeout(restart, chance.between(SECOND, chance.pick([5 * SECOND, 2 * MINUTE])));
+    setTimeout(() => void restart(), chance.between(SECOND, chance.pick([5 * SECOND, 2 * MINUTE])));
   };
 }

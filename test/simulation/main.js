@@ -38,7 +38,7 @@ export async function main() {
     const cpuMs = Math.round((user + system) / 1000 / totals.seeds);
     console.log(`${failing.size} of ${totals.seeds} seeds failed, at ${cpuMs} ms of CPU a seed.`);
     if (failing.size > 0)
-      console.log(`To replay one: npm run simulate -- ${[...failing][0]} --trace`);
+      console.log(`To replay one: npm run simulate -- ${String([...failing][0])} --trace`);
   }
 }
 

@@ -11,7 +11,7 @@ test.concurrent.each(["1-100", "101-200"])(
     expect(stderr).toBe("");
     const { failures, injected, checked } = JSON.parse(stdout);
     expect(failures).toEqual([]);
-    for (const fault of [
+    const faults = [
       "dropWebhook",
       "repeatWebhook",
       "delayWebhook",
@@ -20,9 +20,9 @@ test.concurrent.each(["1-100", "101-200"])(
       "loseRun",
       "crashInStore",
       "crashInRequest",
-    ])
-      expect(injected[fault], fault).toBeGreaterThan(10);
-    for (const subject of [
+    ];
+    expect(faults.filter((fault) => (injected[fault] ?? 0) < 10)).toEqual([]);
+    const subjects = [
       "commands",
       "issues",
       "pull requests",
@@ -30,8 +30,8 @@ test.concurrent.each(["1-100", "101-200"])(
       "paid jobs",
       "merges",
       "plans",
-    ])
-      expect(checked[subject], subject).toBeGreaterThan(50);
+    ];
+    expect(subjects.filter((subject) => (checked[subject] ?? 0) < 50)).toEqual([]);
   },
   600_000,
 );

@@ -33,7 +33,7 @@ export class AppProcess {
     const app = await assembleApp({
       ...options,
       db: this.store.connect((sql) => survives(sql) || Promise.reject(DEAD)),
-      fetch: (url, init) =>
+      fetch: (/** @type {string} */ url, init) =>
         new Promise((resolve, reject) => {
           life.requests.add(reject);
           if (!survives(`request ${url}`)) return reject(DEAD);

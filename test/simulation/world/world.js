@@ -55,7 +55,7 @@ export class World {
     });
     this.webhooks = new Webhooks(hub);
     this.webhooks.carry = (delivery) =>
-      setTimeout(() => this.deliver(delivery), chance.between(50, 500));
+      setTimeout(() => void this.deliver(delivery), chance.between(50, 500));
     this.#api = routes(
       hub,
       new Runner(hub, { startUpMs, runJob: (occasion) => this.jobs.run(occasion) }),
