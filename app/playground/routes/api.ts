@@ -62,12 +62,17 @@ export function repoRoutes(server: Hono, hub: Hub): Route {
 }
 
 /** GitHub serves each of a repository's routes by its id too, which is where redirects lead. */
-export function byName(hub: Hub, request: Request): Request {
-  const [path, id] = /^\/repositories\/(\d+)/.exec(new URL(request.url).pathname) ?? [];
-  if (!path) return request;
+export function urlByName(hub: Hub, url: string): string {
+  const [path, id] = /^\/repositories\/(\d+)/.exec(new URL(url).pathname) ?? [];
+  if (!path) return url;
   const repo = [...hub.repos.values()].find((one) => one.id === Number(id));
-  const { url, method, headers, body } = request;
-  const named = url.replace(path, `/repos/${repo?.slug ?? `-/${id}`}`);
+  return url.replace(path, `/repos/${repo?.slug ?? `-/${id}`}`);
+}
+
+export function byName(hub: Hub, request: Request): Request {
+  const named = urlByName(hub, request.url);
+  if (named === request.url) return request;
+  const { method, headers, body } = request;
   return new Request(named, { method, headers, body, duplex: "half" });
 }
 

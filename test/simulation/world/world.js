@@ -3,6 +3,7 @@ import { stringify } from "yaml";
 import { readAppManifest } from "../../../app/cli/installed.ts";
 import { Hub } from "../../../app/playground/hub.ts";
 import { routes } from "../../../app/playground/playground.ts";
+import { urlByName } from "../../../app/playground/routes/api.ts";
 import { Runner } from "../../../app/playground/runner/runner.ts";
 import { Webhooks } from "../../../app/playground/webhooks.ts";
 import { runMergeQueues } from "../../../app/playground/world/merge-queue.ts";
@@ -133,7 +134,7 @@ export class World {
 
   async #fetch(url, init) {
     await sleep(this.chance.between(20, 200));
-    const response = await this.#answer(new LeanRequest(url, init));
+    const response = await this.#answer(new LeanRequest(urlByName(this.hub, url), init));
     if (response.status === 302) return this.#fetch(response.headers.get("location"));
     await sleep(this.chance.between(20, 200));
     return Object.assign(response, { url });
