@@ -21,7 +21,7 @@ import { land } from "./land.ts";
 import { locate } from "./locate.ts";
 import { checkPrerequisite } from "./prerequisite.ts";
 import { checkProbe } from "./probe.ts";
-import { readNeighbour, readRepository } from "./read-repository.ts";
+import { readNeighbour } from "./read-repository.ts";
 import { showHandlers } from "./show.ts";
 import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
 import { postVerdict } from "./verdict.ts";
@@ -38,7 +38,6 @@ export const handlers: Handlers = {
   "read-usage": readUsage,
   wake: () => Promise.resolve(),
   "read-repo": readHome,
-  "read-setup": readRepository,
   "read-neighbour": readNeighbour,
   "check-prerequisite": checkPrerequisite,
   "check-probe": checkProbe,

@@ -199,6 +199,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "forgotten":
       return noteForgotten(turn);
     case "organisation-settings-changed":
+      if (turn.plan.upkeep) return checkAgain(turn, { pushed: false, settings: true });
       return readAgain(turn.plan);
     case "run-ended":
       return noteRunEnded(turn, fact);

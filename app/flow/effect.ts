@@ -40,7 +40,7 @@ interface Effects {
   "read-repo": [object, { repo: Repo } | { problem: RepoProblem }];
   "read-setup": [object, { repo: Repo } | { problem: RepoProblem }];
   "propose-setup": [{ invited: boolean }, { onboarding?: number; upgrade?: number }];
-  "check-settings": [{ number: number; head: string }, void];
+  "check-settings": [{ number: number; head: string }, { checked: boolean }];
   "release-requests": [object, void];
 
   "read-neighbour": [object, { repo: Repo } | { unavailable: string }];

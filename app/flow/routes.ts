@@ -58,6 +58,8 @@ function ownRoutes({ installation, request: { repoId, number }, repos, upkeep }:
   return [
     own,
     route.repo(repoId),
-    ...(onboarding.merged ? [route.issue(repoId, onboarding.pull)] : []),
+    ...(onboarding.merged
+      ? [route.issue(repoId, onboarding.pull), route.installation(installation)]
+      : []),
   ];
 }

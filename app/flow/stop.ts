@@ -22,7 +22,7 @@ export type RepoProblem =
   | { cause: "settings"; errors: string }
   | { cause: "permissions"; missing: string[] }
   | { cause: "no-workflow"; workflow?: string; refusal?: string }
-  | { cause: "onboarding"; pull: number; failed?: boolean }
+  | { cause: "onboarding"; pull: number; firstRun?: "running" | "failed" }
   | { cause: "workflow-disabled" };
 
 /** Why an item waits for a person. */

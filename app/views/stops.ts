@@ -93,8 +93,8 @@ export function explain(stop: Stop): Explanation {
       };
     case "workflow-disabled":
       return {
-        cause: "the Planloom workflow is disabled.",
-        next: `enable it on the repository's Actions tab, then ${RETRY}.`,
+        cause: "the Planloom workflow is disabled, or GitHub does not list it.",
+        next: `allow Actions in the repository and enable the workflow on its Actions tab, then ${RETRY}.`,
       };
     case "model-key":
       return {
@@ -116,14 +116,19 @@ export function explain(stop: Stop): Explanation {
         next: `merge Planloom's pull request “${UPGRADE_TITLE}”, which may have to be reopened, then ${RETRY}.`,
       };
     case "onboarding":
-      return stop.failed
+      if (stop.firstRun === "running")
+        return {
+          cause: "the first run in this repository, which uses no model, has not ended yet.",
+          next: `wait. This starts by itself once that run passes. It reports on #${stop.pull}.`,
+        };
+      return stop.firstRun === "failed"
         ? {
             cause: `the first run in this repository, which used no model, has failed. #${stop.pull} says why.`,
-            next: `fix that, and this starts by itself. To start all the same, ${RETRY}.`,
+            next: `do what it says there, and this starts by itself once that run passes. To start all the same, ${RETRY}.`,
           }
         : {
             cause: "Planloom is not set up in this repository yet.",
-            next: `review and merge #${stop.pull}. This then starts by itself, once \`setup\` and the gate have passed a run with no model.`,
+            next: `review and merge #${stop.pull}. This then starts by itself, once \`setup\` and the gate have passed a run with no model. If that pull request was closed, ${RETRY} for a new one.`,
           };
     case "gate":
       return {

@@ -39,7 +39,7 @@ export function settingsFile({ setup, gate, hosts }: Proposed): string {
   )}\n`;
 }
 
-/** Without `proposed`, the repository has settings already. */
+/** Without `proposed`, the settings are left alone. */
 export function onboardingBody(repoUrl: string, proposed: Proposed | undefined): string {
   const listed = (commands: readonly string[]): string =>
     commands.map(code).join(", ") || "None found";
@@ -51,7 +51,7 @@ export function onboardingBody(repoUrl: string, proposed: Proposed | undefined):
       [
         `1. Add a model key as an [Actions secret](${repoUrl}/settings/secrets/actions) of this repository or its organisation: \`ANTHROPIC_API_KEY\`, or another engine's.`,
         proposed
-          ? `2. Check \`setup\` and \`gate\` in ${settings}. They are proposed from the project's own files.`
+          ? `2. Check \`setup\` and \`gate\` in ${settings}. They are proposed from the project's own files, and replace any that your organisation sets.`
           : `2. Check ${settings}, which is left as it is.`,
         `3. Decide whether your CI may run agents' code with its secrets. If a writer should approve each change first, set \`hold_code: true\`.`,
       ].join("\n"),
@@ -64,7 +64,8 @@ export function onboardingBody(repoUrl: string, proposed: Proposed | undefined):
           ["`gate`", listed(proposed.gate)],
         ],
       ),
-    proposed?.gate.length === 0 && "With no gate, only your CI tests a change.",
+    proposed?.gate.length === 0 &&
+      "Unless your organisation sets a gate, only your CI tests a change.",
     section(
       "After you merge",
       "One job runs `setup` and the gate with no model, and reports here. Labelled issues start once it passes.",
@@ -82,7 +83,7 @@ export function upgradeBody(source: ActionSource): string {
   );
 }
 
-export function checkupMessage(plan: Plan, upkeep: Upkeep): string {
+export function checkupMessage(plan: Plan, upkeep: Upkeep, anyPush: boolean): string {
   const { stop, lastRunUrl } = upkeep;
   const run =
     lastRunUrl && stop?.cause !== "settings" ? `[The first run](${lastRunUrl})` : "The first run";
@@ -95,7 +96,7 @@ export function checkupMessage(plan: Plan, upkeep: Upkeep): string {
     `${run}, which used no model, has failed: ${cause}`,
     detail,
     `**Next:** ${next}`,
-    "A push to the default branch, or `/retry` here, repeats it. Labelled issues wait until it passes.",
+    `${anyPush ? "A push to the default branch" : "Other pushes no longer count: only a change to the settings"}, or \`/retry\` here, repeats it. Labelled issues wait until it passes.`,
   );
 }
 

@@ -116,4 +116,55 @@ test("a chosen repository gets its PR at once, and each new build of the Action 
   expect(`${await s.file(upgrades[1].pull.head.ref, WORKFLOW)}\n`).toBe(
     workflow.replace(pinned, s.repo.git.resolve("planloom/action")),
   );
+
+  // Rolled back to a build that has been proposed already.
+  await s.stack.restartApp(
+    () => void (s.action.files = async () => ({ "action.yml": Buffer.from("second") })),
+  );
+  await s.until(() => upgrades[1].state === "closed");
+});
+
+test("the organisation's settings get no onboarding PR, and mending them repeats a first run", async () => {
+  const s = await scenario({ onboard: false });
+  const defaults = await s.addRepo({ slug: "acme/.github", onboard: false, settings: "gaet: x" });
+  install(s.playground.hub, s.stack.identity, "acme", [s.repo, defaults.repo]);
+  await s.until(() => s.repo.issues.length > 0);
+  await s.settled();
+  expect([defaults.repo.issues, s.messages(1)]).toEqual([[], []]);
+
+  await s.writer.merge(1);
+  await s.settled();
+  expect(s.messages(1)).toEqual([expect.stringContaining("the organisation's file, line 1")]);
+  await defaults.writer.push("main", { [SETTINGS]: "gate: 'true'" });
+  await s.settled();
+  expect(s.messages(1).at(-1)).toContain("Planloom is ready");
+});
+
+test("a request is told that the first run is under way, and the PR of each new failure and of the last push that counts", async () => {
+  const s = await scenario({ onboard: false, settings: { gate: ["test -f a", "test -f b"] } });
+  install(s.playground.hub, s.stack.identity, "acme", [s.repo]);
+  await s.until(() => s.repo.issues.length > 0);
+  await s.settled();
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  s.playground.intercept(async (request, forward) => {
+    if (request.url.includes("/artifacts")) await held;
+    return forward();
+  });
+  await s.writer.merge(1);
+  await s.writer.open();
+  await s.until(() => s.messages(2).length > 0).finally(release);
+  expect(s.messages(2)).toEqual([expect.stringContaining("has not ended yet")]);
+  await s.settled();
+
+  for (const name of ["a", "c", "d", "e", "f"]) {
+    await s.writer.push("main", { [name]: "" });
+    await s.settled();
+  }
+  expect(s.jobs()).toHaveLength(5);
+  expect(s.messages(1)).toEqual([
+    expect.stringContaining("$ test -f a"),
+    expect.stringContaining("$ test -f b"),
+    expect.stringContaining("only a change to the settings"),
+  ]);
 });

@@ -12,7 +12,7 @@ export const checkSettings: Handler<"check-settings"> = async (
   { github, client, plan, once },
   { number, head },
 ) => {
-  if (!(await changesFile(client, number, SETTINGS_PATH))) return;
+  if (!(await changesFile(client, number, SETTINGS_PATH))) return { checked: false };
   const read = await readSettings(github, plan.installation, client, head);
   const notes = read.ok ? read.warnings : read.errors;
   const annotations = notes
@@ -25,4 +25,5 @@ export const checkSettings: Handler<"check-settings"> = async (
       level: read.ok ? ("warning" as const) : ("failure" as const),
     }));
   await putCheck(client, head, { ...settingsCheck(read.ok, notes), annotations }, undefined, once);
+  return { checked: true };
 };

@@ -13,7 +13,9 @@ import { readRepository } from "../read-repository.ts";
 import { checkSettings } from "./check-settings.ts";
 import { proposeOnboarding, proposeUpgrade } from "./proposals.ts";
 
-export const upkeepHandlers: Handlers<"propose-setup" | "check-settings" | "release-requests"> = {
+export const upkeepHandlers: Handlers<
+  "propose-setup" | "read-setup" | "check-settings" | "release-requests"
+> = {
   async "propose-setup"(context, { invited }) {
     const workflow = await readTextFile(context.client, WORKFLOW_PATH);
     if (workflow !== undefined) return { upgrade: await proposeUpgrade(context, workflow) };
@@ -21,6 +23,12 @@ export const upkeepHandlers: Handlers<"propose-setup" | "check-settings" | "rele
       onboarding: invited ? await proposeOnboarding(context, { insist: false }) : undefined,
     };
   },
+
+  // Until the workflow has merged, no other problem is a failure of the first run.
+  "read-setup": async (context) =>
+    (await readTextFile(context.client, WORKFLOW_PATH)) === undefined
+      ? { problem: { cause: "no-workflow" } }
+      : readRepository(context, {}),
 
   "check-settings": checkSettings,
 
@@ -46,7 +54,8 @@ export const readHome: Handler<"read-repo"> = async (context) => {
     problem: {
       cause: "onboarding",
       pull: onboarding.pull,
-      failed: onboarding.merged && stop !== undefined,
+      // The workflow is there, so the pull request has merged, even if that is not yet on record.
+      firstRun: onboarding.merged && stop ? "failed" : "running",
     },
   };
 };

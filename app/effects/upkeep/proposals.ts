@@ -1,6 +1,6 @@
 import { blobId } from "../../../contracts/change.ts";
 import { WORKFLOW_PATH } from "../../../contracts/job.ts";
-import { SETTINGS_PATH } from "../../../contracts/settings.ts";
+import { ORGANISATION_REPO, SETTINGS_PATH } from "../../../contracts/settings.ts";
 import { branchRef } from "../../flow/lookup.ts";
 import { proposeToolchain, TOOLCHAIN_FILES } from "../../flow/upkeep/toolchain.ts";
 import type { RepoClient } from "../../github/client.ts";
@@ -41,6 +41,9 @@ export async function proposeOnboarding(
   { client, action }: Context,
   { insist }: { insist: boolean },
 ): Promise<number | undefined> {
+  // It is selected for the defaults that it holds, and whatever settings it gets are every repository's.
+  const holdsDefaults = client.at.repo.toLowerCase() === ORGANISATION_REPO;
+  if (holdsDefaults && !insist) return undefined;
   let branch = SETUP_BRANCH;
   for (let copy = 2; ; copy += 1) {
     const earlier = await pullFrom(client, branch);
@@ -64,15 +67,15 @@ export async function proposeOnboarding(
     ),
   );
   const toolchain = proposeToolchain(names, Object.fromEntries(texts));
-  const hasSettings = entries.has(SETTINGS_PATH);
+  const keepsSettings = holdsDefaults || entries.has(SETTINGS_PATH);
   await defineLabel(client, START_LABEL, "Has Planloom plan and build this issue");
   return propose(client, repo, head, {
     branch,
     title: "Set up Planloom",
-    body: onboardingBody(repo.url, hasSettings ? undefined : toolchain),
+    body: onboardingBody(repo.url, keepsSettings ? undefined : toolchain),
     files: {
       [WORKFLOW_PATH]: workflowFile(client.login, source, toolchain.steps),
-      ...(!hasSettings && {
+      ...(!keepsSettings && {
         [SETTINGS_PATH]: settingsFile(toolchain),
         [SCHEMA_PATH]: schemaFile(),
       }),

@@ -65,7 +65,7 @@ export const answer: Obey = ({ plan }, { at, by, command }) => {
 export function restart(plan: Plan, item: Item): void {
   const cause = item.stop?.cause;
   const [order] = plan.planning.orders;
-  if (item.stop?.cause === "onboarding") plan.planning.unchecked = item.stop.failed;
+  if (item.stop?.cause === "onboarding") plan.planning.unchecked = item.stop.firstRun === "failed";
   item.stop = undefined;
   const isLate = isWork(item) && hasLateChecks(item);
   if (isLate || ["setup", "assembly", "default-branch", "capability-gap"].includes(cause ?? ""))

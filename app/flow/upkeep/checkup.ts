@@ -1,4 +1,5 @@
 import { tail } from "../../../contracts/text.ts";
+import { stopDetail } from "../../views/stops.ts";
 import { checkupMessage } from "../../views/upkeep.ts";
 import { park } from "../conversation/park.ts";
 import type { FactOf } from "../fact.ts";
@@ -11,12 +12,14 @@ import type { Upkeep } from "./upkeep.ts";
 const RUNS_FOR_ANY_PUSH = 5;
 
 export function awaitOnboarding(upkeep: Upkeep, pull: number): void {
-  if (upkeep.onboarding?.pull !== pull) upkeep.onboarding = { pull, unread: true, runs: 0 };
+  if (upkeep.onboarding?.pull === pull) return;
+  upkeep.onboarding = { pull, unread: true, runs: 0 };
+  upkeep.stop = undefined;
 }
 
 export function checkAgain(
   { plan: { upkeep } }: Turn,
-  { pushed, settings }: FactOf<"default-changed">,
+  { pushed, settings }: { pushed: boolean; settings: boolean },
 ): void {
   const { onboarding } = upkeep ?? {};
   if (onboarding && (settings || (pushed && onboarding.runs < RUNS_FOR_ANY_PUSH)))
@@ -50,10 +53,13 @@ export function advanceCheckup(turn: Turn, upkeep: Upkeep): void {
 export function reportCheckup(turn: Turn, upkeep: Upkeep): void {
   const { onboarding, repo, stop } = upkeep;
   if (!onboarding?.merged) return;
-  const body = checkupMessage(turn.plan, upkeep);
-  if (!stop || stop.cause !== onboarding.told)
+  const anyPush = onboarding.runs < RUNS_FOR_ANY_PUSH;
+  const body = checkupMessage(turn.plan, upkeep, anyPush);
+  // Logs differ from run to run. Their first line names the command that failed.
+  const news = stop && [stop.cause, stopDetail(stop).split("\n", 2), anyPush].join();
+  if (!stop || news !== onboarding.told)
     turn.send(repo, "comment", { number: onboarding.pull, body });
-  onboarding.told = stop?.cause;
+  onboarding.told = news;
   if (!stop) upkeep.onboarding = undefined;
   turn.send(repo, "release-requests", {});
 }

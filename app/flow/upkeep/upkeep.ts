@@ -1,7 +1,6 @@
 import type { FactOf, Site } from "../fact.ts";
 import type { ItemBase, Plan } from "../plan.ts";
 import { newPlan } from "../planning/request.ts";
-import type { Stop } from "../stop.ts";
 import { type Reports, Turn } from "../turn.ts";
 import { advanceCheckup, awaitOnboarding } from "./checkup.ts";
 
@@ -16,7 +15,8 @@ export interface Upkeep extends ItemBase {
     unread: boolean;
     merged?: boolean;
     runs: number;
-    told?: Stop["cause"];
+    /** Sums up the failure that the pull request was last told of. */
+    told?: string;
   };
   /** The latest pull request that moves the pinned Action. */
   upgrade?: number;
@@ -50,7 +50,8 @@ export function advanceUpkeep(turn: Turn, upkeep: Upkeep): void {
 export const upkeepReports: Reports<Upkeep> = {
   "propose-setup"(turn, upkeep, { onboarding, upgrade }) {
     if (onboarding) awaitOnboarding(upkeep, onboarding);
-    if (!upgrade || upgrade === upkeep.upgrade) return;
+    if (upgrade === upkeep.upgrade) return;
+    // Also when there is nothing to propose, as after the App was rolled back.
     if (upkeep.upgrade) turn.send(upkeep.repo, "close-pull", { number: upkeep.upgrade });
     upkeep.upgrade = upgrade;
   },

@@ -17,6 +17,7 @@ const WORDINGS: { [Type in EffectType]?: Wording<Type> } = {
   "propose-setup": (_input, { onboarding, upgrade }) =>
     Boolean(onboarding ?? upgrade) &&
     `has proposed its ${onboarding ? "set-up" : "upgrade"} in #${onboarding ?? upgrade}`,
+  "check-settings": ({ head }, { checked }) => checked && `checked the settings at ${short(head)}`,
   "post-clearance": () => "asked for held code to be approved",
   "cancel-run": ({ runId }) => `cancelled run ${runId}`,
   "ensure-branch": (input) => `set up the branch ${input.branch}`,
