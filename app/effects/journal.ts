@@ -2,6 +2,7 @@ import { roles } from "../../contracts/roles/index.ts";
 import type { Fact, Origin } from "../flow/fact.ts";
 import { dayOf, type Amounts } from "../flow/jobs/budget.ts";
 import type { Plan } from "../flow/plan.ts";
+import { isSpent } from "../flow/recovery/hearing.ts";
 import { saveCard } from "../store/cards.ts";
 import type { Db } from "../store/schema.ts";
 import { addSpend } from "../store/spend.ts";
@@ -29,6 +30,8 @@ export class Journal {
   }
 
   decided(fact: Fact, before: Plan | undefined, after: Plan | undefined): void {
+    // The sweep finds each label again, after its webhook.
+    if (before && fact.type === "labelled" && isSpent(before, fact)) return;
     const facts = [fact, ...(("unshelved" in fact && fact.unshelved) || [])];
     if (after) this.#entries.push(...facts.flatMap((one) => deedIn(one) ?? []));
     if (!before || before.id !== after?.id) return;

@@ -44,7 +44,7 @@ export function needsOf(plan: Plan): Need[] {
 
 /** An item's own pull request or issue, or else its plan's request. */
 export function placeOf(plan: Plan, item: Item): Place {
-  const own = isWork(item) ? numbersOf(item).at(-1) : undefined;
+  const own = isWork(item) ? numbersOf(item).at(-1) : plan.upkeep?.onboarding?.pull;
   const { repo, number } = own ? { repo: item.repo, number: own } : plan.request;
   return { repo: currentName(plan, repo), number };
 }

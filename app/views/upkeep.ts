@@ -89,7 +89,7 @@ export function checkupMessage(plan: Plan, upkeep: Upkeep, anyPush: boolean): st
     lastRunUrl && stop?.cause !== "settings" ? `[The first run](${lastRunUrl})` : "The first run";
   if (!stop) {
     const hasGate = repoOf(plan, upkeep).settings.gate.length > 0;
-    return `${run} has passed${hasGate ? "" : ", with no gate to run"}. Planloom is ready: put the label \`planloom\` on an issue.`;
+    return `${run} has passed${hasGate ? "" : ", with no gate to run"}. Planloom is ready: put the label \`planloom\` on an issue. Any that have it already start now.`;
   }
   const { cause, detail, next } = explain(stop);
   return blocks(

@@ -131,3 +131,25 @@ test("a plan over two repositories shows only to those who can read both, until 
   await writers.getByRole("link", { name: "Sign in with GitHub" }).waitFor();
   expect((await fetch(url, { headers: { cookie } })).status).toBe(401);
 });
+
+test("the trail has a label once though the sweep finds it too, a failed first run with its PR, and the settings check", async () => {
+  const s = await scenario({
+    onboard: false,
+    settings: { gate: "false" },
+    intervals: { sweepMs: 200, idleSweepMs: 200 },
+  });
+  await s.request();
+  await s.until(() => s.issue(2));
+  await s.writer.merge(2);
+  await s.until(() => s.messages(2).length > 0);
+  const fork = await s.as("visitor", "read").openFork({ ".github/planloom.yml": "gate: make" });
+  await s.until(() => s.check(s.issue(fork), "planloom/settings"));
+  await s.until(() => s.plans.get("acme/shop#1").hearing.labels.length === 0);
+  await s.settled();
+
+  const url = `${s.stack.dashboardUrl()}/audit?show=all`;
+  const trail = await textAt(await signedIn(browser, url, "writer"), url);
+  expect(trail.match(/labelled the request/g)).toHaveLength(1);
+  expect(trail).toMatch(/stopped at upkeep[^#]*#2 on GitHub/);
+  expect(trail).toContain("checked the settings at");
+});

@@ -96,7 +96,7 @@ test("a chosen repository gets its PR at once, and each new build of the Action 
   await s.until(() => s.repo.issues.length > 0);
   await s.settled();
   const { settings } = parseSettings(await s.file("planloom/setup", SETTINGS));
-  expect([settings.setup, settings.gate]).toEqual([["npm ci"], ["npm run lint", "npm test"]]);
+  expect([settings.setup, settings.gate]).toEqual([["npm ci"], ["npm run lint", "npm run test"]]);
   const workflow = `${await s.file("planloom/setup", WORKFLOW)}\n# Ours.\n`;
   expect(workflow).toContain("actions/setup-node@");
   await s.writer.push("planloom/setup", { [WORKFLOW]: workflow, ...s.settingsFile() });

@@ -95,10 +95,11 @@ function jobNews(before: Plan, fact: Fact, after: Plan): Entry | undefined {
 
 function stopNews(plan: Plan, item: Item, was: Item | undefined): Entry | undefined {
   if (!item.stop || item.stop.cause === was?.stop?.cause) return undefined;
+  const at = placeOf(plan, item);
   return {
     kind: "plan",
     text: `stopped at ${plainName(plan, item)}: ${plain(stopReason(item.stop))}`,
-    at: placeOf(plan, item),
+    at: at.number ? at : undefined,
   };
 }
 
