@@ -12,7 +12,7 @@ import type { Services, ShippedAction } from "./context.ts";
 /** Called with the key of each plan that has a new fact. */
 type Wake = (plan: string) => void;
 
-const builds = new WeakMap<ShippedAction, string>();
+const builds = new WeakMap<object, string>();
 
 /** Brings the `repos` table in line with GitHub, and tells the plans that a change concerns. */
 export async function syncRepos(services: Services, wake: Wake): Promise<void> {
@@ -107,12 +107,12 @@ async function announce(db: Db, { before, after }: Change): Promise<string[]> {
 
 async function buildOf(action: ShippedAction): Promise<string> {
   if ("uses" in action) return action.uses;
-  const known = builds.get(action);
+  const known = builds.get(action.files);
   if (known) return known;
   const hash = createHash("sha256");
   const files = Object.entries(await action.files()).toSorted(([a], [b]) => (a < b ? -1 : 1));
   for (const [name, bytes] of files) hash.update(`${name} ${bytes.length} `).update(bytes);
   const build = hash.digest("hex");
-  builds.set(action, build);
+  builds.set(action.files, build);
   return build;
 }
