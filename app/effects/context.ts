@@ -6,7 +6,7 @@ import { Inbox } from "../store/inbox.ts";
 import type { Db } from "../store/schema.ts";
 
 /** The Action that this App's workflows use: a published one, or the build that it ships. */
-export type ShippedAction = { uses: string } | { files(): Promise<Record<string, Buffer>> };
+export type ShippedAction = { uses: string } | { files: () => Promise<Record<string, Buffer>> };
 
 /** What every effect can reach. */
 export interface Services {
