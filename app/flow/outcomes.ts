@@ -1,0 +1,73 @@
+import { clearanceReports } from "./building/clearance.ts";
+import { deliveryReports } from "./building/delivery.ts";
+import { buildingJobs } from "./building/implement.ts";
+import { prerequisiteReports } from "./building/prerequisites.ts";
+import { answeringReports } from "./conversation/answering.ts";
+import { guestReports } from "./conversation/guest.ts";
+import { listeningReports } from "./conversation/listening.ts";
+import { assemblyJobs } from "./integration/assembly.ts";
+import { conflictJobs } from "./integration/conflicts.ts";
+import { landingReports } from "./integration/landing.ts";
+import { probeJobs, probeReports } from "./integration/probes.ts";
+import { pullReports } from "./integration/pulls.ts";
+import { readyReports } from "./integration/ready.ts";
+import { refreshReports } from "./integration/refresh.ts";
+import { repairReports } from "./integration/repairs.ts";
+import { droppedReports } from "./jobs/dropped.ts";
+import { jobReports, type JobRules } from "./jobs/lifecycle.ts";
+import { amendmentJobs } from "./planning/amendment.ts";
+import { approvalReports } from "./planning/approval.ts";
+import { filingReports } from "./planning/filing.ts";
+import { planningJobs } from "./planning/planning.ts";
+import { readingReports } from "./planning/reading.ts";
+import { surveyJobs } from "./planning/survey.ts";
+import { takingUpReports } from "./recovery/taking-up.ts";
+import { ciReports } from "./review/ci.ts";
+import { titleJobs, titleReports } from "./review/title.ts";
+import { reviewJobs, reviewReports } from "./review/verdict.ts";
+import { showReports } from "./show.ts";
+import type { Reports } from "./turn.ts";
+import { checkupJobs, checkupReports } from "./upkeep/checkup.ts";
+import { upkeepReports } from "./upkeep/upkeep.ts";
+
+export const jobRules: JobRules = {
+  ...planningJobs,
+  ...surveyJobs,
+  ...amendmentJobs,
+  ...probeJobs,
+  ...checkupJobs,
+  ...buildingJobs,
+  ...reviewJobs,
+  ...titleJobs,
+  ...conflictJobs,
+  ...assemblyJobs,
+};
+
+// An effect reports to the item that asked for it, which is of the kind that its rule expects.
+export const reports = {
+  ...jobReports(jobRules),
+  ...readingReports,
+  ...approvalReports,
+  ...filingReports,
+  ...deliveryReports,
+  ...prerequisiteReports,
+  ...refreshReports,
+  ...probeReports,
+  ...upkeepReports,
+  ...checkupReports,
+  ...pullReports,
+  ...ciReports,
+  ...reviewReports,
+  ...titleReports,
+  ...landingReports,
+  ...readyReports,
+  ...repairReports,
+  ...listeningReports,
+  ...answeringReports,
+  ...guestReports,
+  ...droppedReports,
+  ...clearanceReports,
+  ...takingUpReports,
+  ...showReports,
+} as Reports;
+

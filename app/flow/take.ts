@@ -1,0 +1,137 @@
+import { reports } from "./outcomes.ts";
+import { recheckPrerequisites } from "./building/prerequisites.ts";
+import { obey, press } from "./conversation/commands.ts";
+import { noteDiscussionChanged } from "./conversation/listening.ts";
+import { park } from "./conversation/park.ts";
+import type { Fact, FactOf } from "./fact.ts";
+import { noteBranchDeleted, noteChildClosed } from "./integration/by-hand.ts";
+import { noteRequestClosed } from "./integration/ending.ts";
+import { noteDequeued } from "./integration/landing.ts";
+import { recheckProbes } from "./integration/probes.ts";
+import { noteDefaultMoved, notePullChanged } from "./integration/pulls.ts";
+import { noteFaultClosed } from "./integration/repairs.ts";
+import { noteDayCapped } from "./jobs/budget.ts";
+import { dropJob } from "./jobs/dropped.ts";
+import { grantSlot, noteRunEnded } from "./jobs/lifecycle.ts";
+import { isRequest, itemsOf, required } from "./lookup.ts";
+import type { Item } from "./plan.ts";
+import { readAgain } from "./planning/reading.ts";
+import { noteWhereabouts, shelfOf, shelveEffect } from "./reach/dormancy.ts";
+import { noteForgotten, noteOvertaken } from "./recovery/parking.ts";
+import { noteChecksChanged } from "./review/ci.ts";
+import { isCosmetic } from "./show.ts";
+import { Turn } from "./turn.ts";
+import { checkAgain, obeyOnOnboarding } from "./upkeep/checkup.ts";
+import { noteSite } from "./upkeep/upkeep.ts";
+
+/** Records what a fact says in the plan. */
+export function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
+  if (fact.type !== "command") record(turn, fact);
+  else if (turn.plan.upkeep) obeyOnOnboarding(turn, turn.plan.upkeep, fact);
+  else obey(turn, fact, hasStarted);
+}
+
+function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
+  switch (fact.type) {
+    case "labelled":
+      return;
+    case "repo-seen":
+    case "setup-proposed":
+    case "pull-pushed":
+      return noteSite(turn, fact);
+    case "checkup-ended":
+      if (
+        turn.plan.planning.stop?.cause === "onboarding" ||
+        turn.awaits(turn.plan.planning, "read-repo")
+      )
+        readAgain(turn.plan);
+      return;
+    case "effect-shelved":
+      shelveEffect(turn, fact);
+      return noteReach(turn, fact);
+    case "repos-changed":
+      return noteReach(turn, fact);
+    case "fact-shelved":
+      return void shelfOf(turn.plan).facts.push(fact.fact);
+    case "button":
+      return press(turn, fact);
+    case "discussion-changed":
+      return noteDiscussionChanged(turn, fact);
+    case "pull-changed":
+      recheckPrerequisites(turn);
+      return notePullChanged(turn, fact);
+    case "dequeued":
+      return noteDequeued(turn, fact);
+    case "branch-deleted":
+      return noteBranchDeleted(turn, fact);
+    case "checks-changed":
+      return noteChecksChanged(turn, fact);
+    case "issue-closed":
+      recheckPrerequisites(turn);
+      noteChildClosed(turn, fact);
+      noteFaultClosed(turn, fact);
+      return noteRequestClosed(turn, fact);
+    case "relabelled":
+      if (isRequest(turn.plan, fact.at)) turn.plan.request.labels = fact.labels;
+      return;
+    case "default-changed":
+      if (turn.plan.upkeep) return checkAgain(turn, fact);
+      if (fact.settings) readAgain(turn.plan);
+
+      if (fact.pushed) {
+        recheckPrerequisites(turn);
+        noteDefaultMoved(turn, fact.repo);
+      }
+      return recheckProbes(turn);
+    case "overtaken":
+      return noteOvertaken(turn, fact);
+    case "forgotten":
+      return noteForgotten(turn);
+    case "organisation-settings-changed":
+      return readAgain(turn.plan);
+    case "run-ended":
+      return noteRunEnded(turn, fact);
+    case "day-capped":
+      return noteDayCapped(turn, fact.resource);
+    case "slot-granted":
+      return grantSlot(turn, fact);
+    case "effect-done":
+    case "effect-withdrawn":
+    case "effect-failed":
+      return settle(turn, fact);
+  }
+}
+
+function noteReach(
+  turn: Turn,
+  { now, unshelved = [] }: FactOf<"repos-changed" | "effect-shelved">,
+): void {
+  noteWhereabouts(turn, required(now, "its repositories' whereabouts"));
+  shelfOf(turn.plan).facts = [];
+  for (const fact of unshelved) take(turn, fact, false);
+}
+
+function settle(
+  turn: Turn,
+  fact: FactOf<"effect-done" | "effect-withdrawn" | "effect-failed">,
+): void {
+  const pending = turn.plan.pending[fact.effect];
+  delete turn.plan.pending[fact.effect];
+  const item = itemsOf(turn.plan).find(({ id }) => id === pending?.item);
+  if (!pending || !item) return;
+
+  if (fact.type === "effect-done") {
+    const report = reports[pending.type] as
+      | ((turn: Turn, item: Item, result: unknown) => void)
+      | undefined;
+    report?.(turn, item, fact.result);
+  } else if (
+    fact.type === "effect-failed" &&
+    !isCosmetic(pending.type) &&
+    !["steer", "answer-thread", "read-usage"].includes(pending.type)
+  ) {
+    if (["locate", "dispatch", "collect"].includes(pending.type)) dropJob(turn, item);
+    park(turn, item, { cause: "github", detail: fact.detail });
+  }
+}
+
