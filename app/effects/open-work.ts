@@ -1,12 +1,12 @@
 import type { OpenWork } from "../../contracts/open-work.ts";
 import { clip } from "../../contracts/text.ts";
-import { liveChildren, numbersOf, worksOf } from "../flow/lookup.ts";
+import { liveChildren, required } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { nameIn, repoIdsOf } from "../flow/reach/sites.ts";
 import { route } from "../flow/routes.ts";
 import type { Child } from "../flow/work-state.ts";
 import { biggestFiles, newestOpenPulls } from "../github/diffs.ts";
-import { loadPlansOn } from "../store/plans.ts";
+import { loadPlan, loadPlansAt, plansOn } from "../store/plans.ts";
 import type { Context } from "./context.ts";
 
 const BODY_LIMIT = 1000;
@@ -16,40 +16,41 @@ type Listed = Omit<OpenWork, "files">;
 
 /** Other plans' requests and unfinished children, and people's pull requests, in one repository. */
 export async function readOpenWork({ db, client, plan, slug }: Context): Promise<OpenWork[]> {
-  const [all, pulls] = await Promise.all([
-    loadPlansOn(db, route.repo(plan.request.repoId)),
-    newestOpenPulls(client),
-  ]);
-  const plans = all.filter(({ guest, upkeep }) => !guest && !upkeep);
-  const here = (one: Plan): string => nameIn(one, repoIdsOf(plan)[slug]) ?? "";
-  const planned = plans.flatMap((one) =>
-    worksOf(one).flatMap((work) => (work.repo === here(one) ? numbersOf(work) : [])),
-  );
-  // Of two requests made together only the later can be the duplicate.
-  const others = plans.filter(
-    (other) =>
-      other.id !== plan.id &&
-      !other.merged &&
-      (other.children.length > 0 || other.request.id < plan.request.id),
-  );
-  const listed: Listed[] = [
-    ...others.flatMap((other) => listPlan(other, here(other))),
-    ...pulls
-      .filter(({ number }) => !planned.includes(number))
-      .map(({ number, title, body }) => ({
-        issue: number,
-        pull: number,
-        title,
-        body,
-        footprint: [],
-      })),
-  ];
+  const repoId = required(repoIdsOf(plan)[slug], `the repository ${slug}`);
+  const listed: Listed[] = [];
+  // One at a time, since a repository may have far more plans than are shown.
+  for (const key of (await plansOn(db, [route.repo(plan.request.repoId)])).toSorted()) {
+    if (listed.length >= ITEMS_SHOWN) break;
+    const other = await loadPlan(db, key);
+    if (other && mayOverlap(plan, other))
+      listed.push(...listPlan(other, nameIn(other, repoId) ?? ""));
+  }
+  for (const { number, title, body } of await newestOpenPulls(client)) {
+    const owners = await loadPlansAt(db, repoId, number);
+    if (!owners.some((owner) => isBeside(plan, owner)))
+      listed.push({ issue: number, pull: number, title, body, footprint: [] });
+  }
   return Promise.all(
     listed.slice(0, ITEMS_SHOWN).map(async (item) => ({
       ...item,
       body: clip(item.body, BODY_LIMIT),
       files: item.pull ? await biggestFiles(client, item.pull) : [],
     })),
+  );
+}
+
+/** Whether `other` is a request's plan that also works in this plan's own repository. */
+function isBeside(plan: Plan, other: Plan): boolean {
+  return !other.guest && !other.upkeep && nameIn(other, plan.request.repoId) !== undefined;
+}
+
+/** Of two requests made together only the later can be the duplicate. */
+function mayOverlap(plan: Plan, other: Plan): boolean {
+  return (
+    isBeside(plan, other) &&
+    other.id !== plan.id &&
+    !other.merged &&
+    (other.children.length > 0 || other.request.id < plan.request.id)
   );
 }
 

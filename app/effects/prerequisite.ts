@@ -1,4 +1,4 @@
-import { ownerOf, wouldDeadlock } from "../flow/building/prerequisites.ts";
+import { awaitedBy, ownerOf } from "../flow/building/prerequisites.ts";
 import type { EffectResult } from "../flow/effect.ts";
 import { repoOf, workAt } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
@@ -6,7 +6,8 @@ import { nameIn } from "../flow/reach/sites.ts";
 import { closingPulls, linkBlocker, readIssue } from "../github/issues.ts";
 import { inspectPull } from "../github/pulls.ts";
 import { contains } from "../github/refs.ts";
-import { loadOpenPlans } from "../store/plans.ts";
+import { loadPlansAt } from "../store/plans.ts";
+import type { Db } from "../store/schema.ts";
 import type { Context, Handler } from "./context.ts";
 
 type Finding = Omit<EffectResult<"check-prerequisite">, "number">;
@@ -17,15 +18,12 @@ export const checkPrerequisite: Handler<"check-prerequisite"> = async (
   { number, blocked, link },
 ) => {
   const { db, client, plan, slug } = context;
-  const [issue, plans] = await Promise.all([
-    readIssue(client, number),
-    loadOpenPlans(db, plan.installation),
-  ]);
+  const issue = await readIssue(client, number);
   if (!issue) return { number, state: "refused", reason: "there is no such issue" };
 
   // Each wait is stored before it is checked, so of two that close a cycle at least one sees the other.
-  const owner = ownerOf(plans, repoOf(plan, { repo: slug }).id, number);
-  if (owner && wouldDeadlock(plans, plan, owner)) return { number, state: "refused" };
+  const owner = await loadOwner(db, repoOf(plan, { repo: slug }).id, number);
+  if (owner && (await wouldDeadlock(db, plan, owner))) return { number, state: "refused" };
   const finding = owner
     ? await throughPlan(context, owner, number)
     : await onItsOwn(context, number, issue);
@@ -33,6 +31,22 @@ export const checkPrerequisite: Handler<"check-prerequisite"> = async (
     await linkBlocker(client, blocked, issue.id, true);
   return { number, ...finding };
 };
+
+async function loadOwner(db: Db, repoId: number, number: number): Promise<Plan | undefined> {
+  return ownerOf(await loadPlansAt(db, repoId, number), repoId, number);
+}
+
+/** Code arrives when its plan is merged whole, so it is plans, not children, that can deadlock. */
+async function wouldDeadlock(db: Db, waiting: Plan, awaited: Plan): Promise<boolean> {
+  // A map's iterator also visits what is added on the way, and each key once.
+  const reached = new Map([[awaited.id, awaitedBy(awaited)]]);
+  for (const waits of reached.values())
+    for (const { repoId, number } of waits) {
+      const owner = await loadOwner(db, repoId, number);
+      if (owner) reached.set(owner.id, awaitedBy(owner));
+    }
+  return reached.has(waiting.id);
+}
 
 async function throughPlan(context: Context, owner: Plan, number: number): Promise<Finding> {
   const slug = nameIn(owner, repoOf(context.plan, { repo: context.slug }).id) ?? "";

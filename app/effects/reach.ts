@@ -32,6 +32,10 @@ export async function whereaboutsOf(db: Db, plan: Plan): Promise<Whereabouts> {
   return { installation, sites: Object.fromEntries(sites) };
 }
 
+export function addressingFor({ sites = {} }: Whereabouts): Addressing {
+  return { ids: new Map(Object.values(sites).map(({ slug, id }) => [slug, id])) };
+}
+
 /**
  * Does `work` in one of a plan's repositories, wherever that is now. A lost repository answers as a
  * missing branch or run does, and its webhook may be lost too, so no refusal is believed unchecked.
@@ -45,8 +49,7 @@ export async function withinReach<Result>(
   const now = await whereaboutsOf(db, stored);
   if (lossOf(now, repo)) throw new OutOfReach();
   const client = await github.repo(now.installation, currentName(now, repo));
-  const ids = new Map(Object.values(now.sites ?? {}).map(({ slug, id }) => [slug, id]));
-  const how: Addressing = { ids };
+  const how = addressingFor(now);
 
   async function requireUnchanged(): Promise<void> {
     await syncRepos();
@@ -61,7 +64,8 @@ export async function withinReach<Result>(
       throw error;
     },
   );
-  if (how.refused && !(await byId({ ids }, () => isInPlace(client)))) await requireUnchanged();
+  if (how.refused && !(await byId(addressingFor(now), () => isInPlace(client))))
+    await requireUnchanged();
   return result;
 }
 

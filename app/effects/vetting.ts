@@ -1,10 +1,12 @@
+import { LRUCache } from "lru-cache";
 import { jobIdOf, WORKFLOW_FILE } from "../../contracts/job.ts";
 import type { Effect } from "../flow/effect.ts";
 import type { FactOf } from "../flow/fact.ts";
 import { itemsOf } from "../flow/lookup.ts";
 import type { Item, Plan } from "../flow/plan.ts";
-import { currentName } from "../flow/reach/sites.ts";
+import { currentName, lossOf, type Whereabouts } from "../flow/reach/sites.ts";
 import { partsOf } from "../flow/turn.ts";
+import { byId } from "../github/by-id.ts";
 import type { RepoClient } from "../github/client.ts";
 import { isAcknowledged } from "../github/comments.ts";
 import { ignoring } from "../github/errors.ts";
@@ -16,17 +18,20 @@ import { loadPlan } from "../store/plans.ts";
 import { STATUS_HEADING } from "../views/status.ts";
 import { commandDelivery } from "../webhooks/people.ts";
 import type { Services } from "./context.ts";
-import { whereaboutsOf } from "./reach.ts";
+import { addressingFor, whereaboutsOf } from "./reach.ts";
 
 type Finding = FactOf<"overtaken"> & { planId: string };
 
 /** What cannot be read is no evidence, and the plan's next effect will say why it cannot. */
 const unreadable = ignoring(403, 404, 410, 422);
 
+/** A plan that has dropped out is compared again, which costs a few requests and nothing else. */
+const PLANS_KEPT = 50_000;
+
 /** Compares each stored plan with GitHub, once, before this process decides or does anything for it. */
 export class Vetting {
   readonly #services: Services;
-  readonly #findings = new Map<string, Promise<Finding | undefined>>();
+  readonly #findings = new LRUCache<string, Promise<Finding | undefined>>({ max: PLANS_KEPT });
 
   constructor(services: Services) {
     this.#services = services;
@@ -36,15 +41,26 @@ export class Vetting {
   async newsFor(key: string, plan: Plan | undefined): Promise<Finding | undefined> {
     const finding =
       this.#findings.get(key) ??
-      compare(this.#services, key, plan)
-        .catch(unreadable)
-        .catch((error: unknown) => {
-          this.#findings.delete(key);
-          throw error;
-        });
+      this.#vet(key, plan).catch((error: unknown) => {
+        this.#findings.delete(key);
+        throw error;
+      });
     this.#findings.set(key, finding);
     const found = await finding;
     return found && plan?.id === found.planId && plan.serial < found.serial ? found : undefined;
+  }
+
+  async #vet(key: string, plan: Plan | undefined): Promise<Finding | undefined> {
+    if (!plan || plan.end || plan.upkeep) return undefined;
+    const now = await whereaboutsOf(this.#services.db, plan);
+    const found = lossOf(now, plan.request.repo)
+      ? undefined
+      : await byId(addressingFor(now), () => compare(this.#services, key, plan, now)).catch(
+          unreadable,
+        );
+    // A plan that is out of reach is compared when it comes back.
+    if (found === undefined) this.#findings.delete(key);
+    return found || undefined;
   }
 
   /** Whether an effect comes from a state of the plan that GitHub has left behind. */
@@ -59,11 +75,11 @@ export class Vetting {
 async function compare(
   { db, github }: Services,
   key: string,
-  stored: Plan | undefined,
-): Promise<Finding | undefined> {
-  if (!stored || stored.end || stored.request.number === 0) return undefined;
+  stored: Plan,
+  now: Whereabouts,
+): Promise<Finding | false> {
   const { request, repos, guest } = stored;
-  const now = await whereaboutsOf(db, stored);
+  const reachable = Object.keys(repos).filter((repo) => !lossOf(now, repo));
   const clientIn = (repo: string): Promise<RepoClient> =>
     github.repo(now.installation, currentName(now, repo));
   const client = await clientIn(request.repo);
@@ -72,7 +88,7 @@ async function compare(
   const [conversation, children, runs] = await Promise.all([
     octokit.paginate(octokit.rest.issues.listComments, issue),
     guest ? [] : octokit.paginate(octokit.rest.issues.listSubIssues, issue),
-    Promise.all(Object.keys(repos).map(async (slug) => jobsRunIn(await clientIn(slug)))),
+    Promise.all(reachable.map(async (slug) => jobsRunIn(await clientIn(slug)))),
   ]);
   const comments = listed.comments.parse(conversation);
   const jobs = runs.flat();
@@ -101,7 +117,7 @@ async function compare(
     (
       await Promise.all([...itemsOf(plan).map(isUnknownRun), ...comments.map(isUnknownCommand)])
     ).includes(true);
-  if (!isBehind) return undefined;
+  if (!isBehind) return false;
   const status = comments.findLast(
     (one) => serialIn(keyIn(client, one)) > 0 && one.body.startsWith(STATUS_HEADING),
   );

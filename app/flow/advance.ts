@@ -1,4 +1,3 @@
-import { jobRules } from "./outcomes.ts";
 import { askForClearance, takeClearance } from "./building/clearance.ts";
 import { answerRemarks } from "./conversation/answering.ts";
 import { advanceGuest } from "./conversation/guest.ts";
@@ -8,6 +7,7 @@ import { advanceEnding } from "./integration/ending.ts";
 import { settleDropped } from "./jobs/dropped.ts";
 import { advanceJobs } from "./jobs/lifecycle.ts";
 import { worksOf } from "./lookup.ts";
+import { jobRules } from "./outcomes.ts";
 import { advanceFiling } from "./planning/filing.ts";
 import { advancePlanning } from "./planning/planning.ts";
 import { advanceReading } from "./planning/reading.ts";

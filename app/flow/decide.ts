@@ -1,11 +1,11 @@
-import { advance } from "./advance.ts";
-import { take } from "./take.ts";
 import { alteredMessage } from "../views/messages.ts";
+import { advance } from "./advance.ts";
 import type { Effect } from "./effect.ts";
 import type { Fact } from "./fact.ts";
 import type { Plan } from "./plan.ts";
 import { isSpent, noteHeard } from "./recovery/hearing.ts";
 import { carryOver, planAskedFor, recordFor } from "./starting.ts";
+import { take } from "./take.ts";
 import { Turn, type Timing } from "./turn.ts";
 import { upkeepPlan } from "./upkeep/upkeep.ts";
 
@@ -51,4 +51,3 @@ function start(before: Plan | undefined, fact: Fact): Plan | undefined {
     fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed";
   return isAboutSite ? upkeepPlan(fact) : planAskedFor(before, fact);
 }
-

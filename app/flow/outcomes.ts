@@ -70,4 +70,3 @@ export const reports = {
   ...takingUpReports,
   ...showReports,
 } as Reports;
-

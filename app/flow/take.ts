@@ -1,4 +1,3 @@
-import { reports } from "./outcomes.ts";
 import { recheckPrerequisites } from "./building/prerequisites.ts";
 import { obey, press } from "./conversation/commands.ts";
 import { noteDiscussionChanged } from "./conversation/listening.ts";
@@ -14,6 +13,7 @@ import { noteDayCapped } from "./jobs/budget.ts";
 import { dropJob } from "./jobs/dropped.ts";
 import { grantSlot, noteRunEnded } from "./jobs/lifecycle.ts";
 import { isRequest, itemsOf, required } from "./lookup.ts";
+import { reports } from "./outcomes.ts";
 import type { Item } from "./plan.ts";
 import { readAgain } from "./planning/reading.ts";
 import { noteWhereabouts, shelfOf, shelveEffect } from "./reach/dormancy.ts";
@@ -134,4 +134,3 @@ function settle(
     park(turn, item, { cause: "github", detail: fact.detail });
   }
 }
-

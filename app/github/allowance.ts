@@ -23,6 +23,9 @@ const PRIMARY_MARGIN = 0.02;
 /** Spare requests go freely up to one share of a limit, then trickle, and leave the rest to work. */
 const SPARE = { freeShare: 0.5, trickleRate: 0.3, lastShare: 0.8 };
 
+/** Work leaves this share of the content limit to spare writes, spread over its span, so that they never stop. */
+const KEPT_SHARE = 0.04;
+
 /** A primary budget, as GitHub's answers report it. */
 export interface Budget {
   limit: number;
@@ -89,12 +92,17 @@ export function withHeard<Known extends Heard>(known: Known, heard: Heard): Know
 /** The earliest time at which a request fits every limit, if nothing else is sent first. */
 export function allowedAt(used: Used, demand: Demand, gapMs: number): number {
   const times = metersOf(used, demand, gapMs).map((meter) => {
-    if (!demand.spare) return fitsAt(meter, 1);
-    const trickleMs = meter.spanMs / (meter.limit * SPARE.trickleRate);
-    const nextDrop = (used.spareAt[meter.name] ?? 0) + trickleMs * meter.amount;
+    const isContent = meter.name === "content";
+    if (!demand.spare) return fitsAt(meter, isContent ? 1 - KEPT_SHARE : 1);
+    const dropAt = (rate: number, share: number): number =>
+      Math.max(
+        (used.spareAt[meter.name] ?? 0) + (meter.spanMs / (meter.limit * rate)) * meter.amount,
+        fitsAt(meter, share),
+      );
     return Math.min(
       fitsAt(meter, SPARE.freeShare),
-      Math.max(nextDrop, fitsAt(meter, SPARE.lastShare)),
+      dropAt(SPARE.trickleRate, SPARE.lastShare),
+      isContent ? dropAt(KEPT_SHARE, 1) : Infinity,
     );
   });
   return Math.max(used.heldUntil, demand.writes ? used.nextWriteAt : 0, ...times);

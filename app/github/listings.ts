@@ -65,7 +65,7 @@ export const listed = {
     state: z.string(),
     title: z.string(),
     draft: z.boolean().optional(),
-    head: commit,
+    head: commit.extend({ ref: z.string() }),
     base: z.object({ ref: z.string() }),
     updated_at: time,
   }),

@@ -1,5 +1,8 @@
+import type { SelectQueryBuilder } from "kysely";
 import type { Plan } from "../flow/plan.ts";
-import type { Db } from "./schema.ts";
+import { route } from "../flow/routes.ts";
+import { watchesOf, type Watch } from "../flow/watch.ts";
+import type { Db, Tables } from "./schema.ts";
 
 /** For `like`: the keys of the repositories' upkeep records, which stay open for ever. */
 export const UPKEEP_KEYS = "%#0";
@@ -17,6 +20,7 @@ export async function savePlan(db: Db, key: string, plan: Plan): Promise<void> {
   const { installation, request, spent } = plan;
   const row = {
     body: JSON.stringify(plan),
+    watches: JSON.stringify(watchesOf(plan)),
     installation,
     repo: request.repoId,
     state: plan.end ?? ("open" as const),
@@ -50,24 +54,23 @@ export async function plansOn(db: Db, routes: readonly string[]): Promise<string
   return rows.map(({ plan }) => plan);
 }
 
-export async function loadPlansOn(db: Db, route: string): Promise<Plan[]> {
-  const rows = await db
-    .selectFrom("routes")
-    .innerJoin("plans", "plans.key", "routes.plan")
-    .select("body")
-    .where("route", "=", route)
-    .execute();
+/** The plans that an issue or a pull request belongs to. */
+export async function loadPlansAt(db: Db, repo: number, number: number): Promise<Plan[]> {
+  const rows = await onRoute(db, route.issue(repo, number)).select("body").execute();
   return rows.map(({ body }) => JSON.parse(body) as Plan);
 }
 
-export async function loadOpenPlans(db: Db, installation: number): Promise<Plan[]> {
-  const rows = await db
-    .selectFrom("plans")
-    .select("body")
-    .where("installation", "=", installation)
-    .where("state", "=", "open")
-    .execute();
-  return rows.map(({ body }) => JSON.parse(body) as Plan);
+/** One for each open plan with an interest in the repository. */
+export async function watchesIn(db: Db, repo: number): Promise<Watch[]> {
+  const rows = await onRoute(db, route.repo(repo)).select("watches").execute();
+  return rows.flatMap(({ watches }) => (JSON.parse(watches) as Record<number, Watch>)[repo] ?? []);
+}
+
+function onRoute(db: Db, name: string): SelectQueryBuilder<Tables, "routes" | "plans", object> {
+  return db
+    .selectFrom("routes")
+    .innerJoin("plans", "plans.key", "routes.plan")
+    .where("route", "=", name);
 }
 
 /** What a point has cost in a repository's merged plans. */

@@ -4,6 +4,8 @@ import type { Db } from "./schema.ts";
 
 /** SQLite's statements block the process, so webhooks get their turn between batches. */
 const BATCH = 500;
+/** Well over the time by which a sweep overlaps the last. */
+const SWEPT_AGAIN_MS = 10 * 60_000;
 
 /**
  * Removes the jobs, decided facts and audit trail of plans that were over before `time`, and others
@@ -32,6 +34,19 @@ export async function forgetBefore(db: Db, time: number): Promise<void> {
           .where("decided", "<>", 0)
           .where("at", "<", time)
           .where("plan", "not in", inUse.where("key", "not like", UPKEEP_KEYS))
+          // The next sweep must recognise these, however long the App was down or the repository away.
+          .where(({ not, exists, selectFrom }) =>
+            not(
+              exists(
+                selectFrom("plans")
+                  .innerJoin("sweeps", "sweeps.repo", "plans.repo")
+                  .select("plans.key")
+                  .whereRef("plans.key", "=", "facts.plan")
+                  .where("facts.delivery", "is not", null)
+                  .where((row) => row("facts.at", ">", row("sweeps.at", "-", SWEPT_AGAIN_MS))),
+              ),
+            ),
+          )
           .orderBy("id")
           .limit(BATCH),
       )

@@ -17,6 +17,8 @@ export interface Tables {
   /** The columns beside `body` repeat parts of it, to be searched by. */
   plans: {
     key: string;
+    /** JSON, for the sweep. */
+    watches: string;
     body: string;
     installation: number;
     repo: number;

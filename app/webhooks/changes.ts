@@ -97,3 +97,19 @@ function onDefault(
     fact: { type: "default-changed", repo, pushed, settings },
   };
 }
+
+export function pullPushed(
+  { id, full_name: repo }: Repository,
+  installation: number,
+  { number, head }: { number: number; head: { ref: string; sha: string } },
+): Routed | false {
+  // A child's settings are checked in its plan PR.
+  if (head.ref.startsWith("planloom/child-")) return false;
+  const repoId = Number(id);
+  return {
+    route: route.upkeep(repoId),
+    mayStart: true,
+    delivery: `pushed ${repoId} ${number} ${head.sha}`,
+    fact: { type: "pull-pushed", installation, repoId, repo, number, head: head.sha },
+  };
+}

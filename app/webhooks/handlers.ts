@@ -1,7 +1,6 @@
 import type { Probot } from "probot";
 import { WORKFLOW_PATH } from "../../contracts/job.ts";
 import { ORGANISATION_REPO, SETTINGS_PATH } from "../../contracts/settings.ts";
-import { route } from "../flow/routes.ts";
 import type { Arrival } from "../store/inbox.ts";
 import { CHECK_PREFIX } from "../views/checks.ts";
 import {
@@ -13,6 +12,7 @@ import {
   organisationSettingsChanged,
   PLAN_BRANCHES,
   pullChanged,
+  pullPushed,
   pushedToDefault,
   runEnded,
 } from "./changes.ts";
@@ -58,20 +58,8 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
 
   on(
     ["pull_request.opened", "pull_request.synchronize", "pull_request.reopened"],
-    ({ repository, pull_request: { number, head }, installation }) => {
-      // A child's settings are checked in its plan PR.
-      if (!installation || head.ref.startsWith("planloom/child-")) return false;
-      const site = {
-        installation: installation.id,
-        repoId: Number(repository.id),
-        repo: repository.full_name,
-      };
-      return {
-        route: route.upkeep(site.repoId),
-        mayStart: true,
-        fact: { type: "pull-pushed", ...site, number, head: head.sha },
-      };
-    },
+    ({ repository, pull_request, installation }) =>
+      installation !== undefined && pullPushed(repository, installation.id, pull_request),
   );
 
   on(["pull_request.dequeued"], ({ repository, pull_request, reason }) =>

@@ -1,5 +1,6 @@
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { archiveRepo, unarchiveRepo } from "../../app/playground/world/repo-changes.ts";
 import { child, plan } from "../support/agent.js";
 import { shop } from "./shop.js";
 import { childrenOf, isStatus, pullsOf } from "./view.js";
@@ -141,4 +142,23 @@ test("crashes park nothing", async () => {
     await restore(s, (s.world.app.kill(), backUp(s)));
   }
   expect([s.state(), told(s)]).toEqual(["ready", []]);
+});
+
+test("a plan that is restored while dormant is compared with GitHub when it wakes", async () => {
+  const s = await shop({ agents });
+  await s.open();
+  await s.reach("building");
+  await archiveRepo(s.world.hub, s.repo);
+  await s.pass(MINUTE);
+  const image = backUp(s);
+  await unarchiveRepo(s.world.hub, s.repo);
+  await s.reach("ready");
+  await archiveRepo(s.world.hub, s.repo);
+  await restore(s, image);
+  await s.pass(6 * MINUTE);
+  const before = traces(s);
+
+  await unarchiveRepo(s.world.hub, s.repo);
+  await s.pass(10 * MINUTE);
+  expect([s.state(), told(s).length, traces(s)]).toEqual(["needs-you", 1, before]);
 });

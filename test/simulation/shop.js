@@ -57,7 +57,7 @@ export async function shop({
     pass: time.pass,
     reach: (wanted, limit, number) => until(() => state(number) === wanted, limit),
     status: () => statusOf(issue(1)),
-    plan: () => plans.get(1),
+    plan: (number = 1) => plans.get(number),
     pullFrom: (branch) => repo.issues.findLast(({ pull }) => pull?.head.ref === branch),
     paid: (kind) => world.jobs.paid.filter(({ job }) => !kind || job.kind === kind),
     factCount: () => world.app.store.database.prepare("select count(*) from facts").pluck().get(),

@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
+import { renameRepo } from "../../app/playground/world/repo-changes.ts";
+import { hostRepo, seedFiles } from "../../app/playground/world/repos.ts";
 import { plan } from "../support/agent.js";
 import { shop } from "./shop.js";
+import { MemoryGit } from "./world/memory-git.js";
 import { HOUR, MINUTE, SECOND } from "./world/time.js";
 
 const CHANGE = { path: "a.txt", line: 1 };
@@ -62,6 +65,62 @@ test("with no webhook, closed issues, deleted branches, outside CI and new setti
   await s.until(() => s.plan().repos["acme/shop"].settings.limits.parallel_jobs === 3);
   await s.writer("PATCH /issues/1", { state: "closed" });
   await s.until(() => s.pullFrom("planloom/plan-1").state === "closed");
+});
+
+test("with no webhook, a pull request's settings are checked once, and the organisation's are noticed", async () => {
+  const s = await shop({ webhooks: false, others: ["acme/.github"] });
+  const main = s.repo.git.branch("main");
+  await s.push({ ".github/planloom.yml": "limts: {}\n" });
+  const head = s.repo.git.branch("main");
+  await s.writer("POST /git/refs", { ref: "refs/heads/typo", sha: head });
+  await s.writer("PATCH /git/refs/heads/main", { sha: main, force: true });
+  await s.writer("POST /pulls", { title: "Set limits", head: "typo", base: "main" });
+  await s.pass(6 * MINUTE);
+  await s.say(1, "Any news?");
+  await s.pass(6 * MINUTE);
+  expect(s.repo.checkRuns.filter(({ name }) => name.endsWith("settings"))).toHaveLength(1);
+
+  await s.open(s.writer, []).then((number) => s.say(number, "/plan"));
+  await s.reach("ready", HOUR, 2);
+  const files = { ".github/planloom.yml": "limits: { parallel_jobs: 3 }\n" };
+  await seedFiles(s.others[0], s.world.hub.account("writer"), files, "Lower the limit");
+  await s.until(() => s.plan(2).repos["acme/shop"].settings.limits.parallel_jobs === 3, 6 * MINUTE);
+});
+
+test("with no webhook, a repository is onboarded, has its first run, and starts its request", async () => {
+  const s = await shop({ webhooks: false, agents: { checkup: () => ({}) } });
+  const { hub } = s.world;
+  const repo = hostRepo(hub, new MemoryGit(""), { slug: "acme/new", defaultBranch: "main" });
+  await seedFiles(repo, hub.account("founder"), { "README.md": "# New\n" }, "Start");
+  const writer = s.world.as(repo, "writer");
+  await s.pass(6 * MINUTE);
+  await s.open(writer);
+  await s.pass(7 * MINUTE);
+  const setup = repo.issues.find(({ pull }) => pull?.head.ref === "planloom/setup");
+  await writer(`PUT /pulls/${setup.number}/merge`, { merge_method: "squash" });
+  await s.pass(40 * MINUTE);
+
+  expect([setup.comments.length, s.paid("checkup").length]).toEqual([1, 1]);
+  expect(repo.issues[0].labels).toContain("planloom:ready");
+});
+
+test("a command is not lost, nor a stranger's obeyed, when another repository takes the name during downtime", async () => {
+  const s = await shop({ others: ["acme/zoo"] });
+  const [zoo] = s.others;
+  await s.open();
+  await s.open(s.world.as(zoo, "writer"), []);
+  await s.reach("ready");
+  s.world.app.kill();
+  await s.say(1, "/planloom help");
+  await s.world.as(zoo, "writer")("POST /issues/1/comments", { body: "/cancel" });
+  await renameRepo(s.world.hub, s.repo, "store");
+  await renameRepo(s.world.hub, zoo, "shop");
+  const before = s.messages(1).length;
+  await s.pass(HOUR);
+
+  await s.world.start();
+  await s.pass(10 * MINUTE);
+  expect([s.state(), s.messages(1).length - before]).toEqual(["ready", 1]);
 });
 
 test("after a day down, what writers said is obeyed once and nothing else counts", async () => {

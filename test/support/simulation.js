@@ -1,4 +1,4 @@
-import { ownerOf, wouldDeadlock } from "../../app/flow/building/prerequisites.ts";
+import { awaitedBy, ownerOf } from "../../app/flow/building/prerequisites.ts";
 import { decide } from "../../app/flow/decide.ts";
 import { admit, claimsOf } from "../../app/flow/jobs/slots.ts";
 import { targetOf } from "../../app/flow/lookup.ts";
@@ -215,4 +215,12 @@ export class Simulation {
       },
     };
   }
+}
+
+function wouldDeadlock(plans, waiting, awaited) {
+  const reached = new Set([awaited]);
+  for (const plan of reached)
+    for (const { repoId, number } of awaitedBy(plan))
+      reached.add(ownerOf(plans, repoId, number) ?? plan);
+  return [...reached].some(({ id }) => id === waiting.id);
 }

@@ -123,16 +123,13 @@ export function ownerOf(plans: readonly Plan[], repoId: number, number: number):
   });
 }
 
-/** Code arrives when its plan is merged whole, so it is plans, not children, that can deadlock. */
-export function wouldDeadlock(plans: readonly Plan[], waiting: Plan, awaited: Plan): boolean {
-  const awaitedBy = (plan: Plan): string[] =>
-    worksOf(plan).flatMap(({ repo, end, waitsFor }) =>
-      end
-        ? []
-        : waitsFor.flatMap(({ number, merged }) =>
-            merged ? [] : (ownerOf(plans, repoOf(plan, { repo }).id, number)?.id ?? []),
-          ),
+/** The issues and pull requests for whose code a plan still waits. */
+export function awaitedBy(plan: Plan): { repoId: number; number: number }[] {
+  return worksOf(plan)
+    .filter(({ end }) => !end)
+    .flatMap((work) =>
+      work.waitsFor.flatMap(({ number, merged }) =>
+        merged ? [] : [{ repoId: repoOf(plan, work).id, number }],
+      ),
     );
-  const graph = new Map(plans.map((plan) => [plan.id, awaitedBy(plan)]));
-  return awaited.id === waiting.id || ancestors(graph, awaited.id).includes(waiting.id);
 }

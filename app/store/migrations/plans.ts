@@ -20,6 +20,8 @@ export const plans: Migration = {
     await schema
       .createTable("plans")
       .addColumn("key", "text", (column) => column.primaryKey())
+      // SQLite reads through a row's earlier columns to reach a later one.
+      .addColumn("watches", "text", (column) => column.notNull())
       .addColumn("body", "text", (column) => column.notNull())
       .addColumn("installation", "bigint", (column) => column.notNull())
       .addColumn("repo", "bigint", (column) => column.notNull())

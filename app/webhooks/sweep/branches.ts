@@ -1,5 +1,5 @@
 import { ORGANISATION_REPO, SETTINGS_PATH } from "../../../contracts/settings.ts";
-import { branchRef, planBranch } from "../../flow/lookup.ts";
+import { branchRef } from "../../flow/lookup.ts";
 import { digest } from "../../flow/show.ts";
 import { ignoring } from "../../github/errors.ts";
 import { listed } from "../../github/listings.ts";
@@ -12,7 +12,7 @@ import {
   PLAN_BRANCHES,
   pushedToDefault,
 } from "../changes.ts";
-import { isHere, openWorks, tell, type Look } from "./look.ts";
+import { tell, type Look } from "./look.ts";
 
 export async function sweepDefaultBranch(look: Look): Promise<void> {
   const { client, reads, repository, seen } = look;
@@ -34,14 +34,9 @@ export function holdsDefaults({ client }: Look): boolean {
   return client.at.repo.toLowerCase() === ORGANISATION_REPO;
 }
 
-/** A plan branch with a pull request needs no watching: deleting it closes that. */
 export async function sweepPlanBranches(look: Look): Promise<void> {
-  const { client, reads, repository, plans, seen, last } = look;
-  const watched = plans.flatMap((plan) =>
-    plan.planPulls
-      .filter((work) => isHere(look, plan, work) && work.branchExists && !work.pull && !work.end)
-      .map(({ repo, tip = "" }) => ({ branch: planBranch(plan, repo), tip })),
-  );
+  const { client, reads, repository, watches, seen, last } = look;
+  const watched = watches.flatMap(({ branches = [] }) => branches);
   if (watched.length === 0) return;
   const refs = await reads.get(
     client,
@@ -62,8 +57,7 @@ export async function sweepPlanBranches(look: Look): Promise<void> {
 /** Tells of a pull request that two sweeps in a row find out of the queue, since a list may lag behind its return. */
 export async function sweepMergeQueue(look: Look): Promise<void> {
   const { client, reads, repository, seen, last } = look;
-  for (const { pull } of openWorks(look)) {
-    if (!pull?.queued) continue;
+  for (const pull of look.watches.flatMap(({ queued = [] }) => queued)) {
     const events = await reads.list(client, `/issues/${pull.number}/events`, {}, listed.events);
     const latest = events.findLast(({ event }) => /_merge_queue$|^(merged|closed)$/.test(event));
     if (latest?.event !== "removed_from_merge_queue") continue;

@@ -4,10 +4,10 @@ import { ignoring } from "../../github/errors.ts";
 import { listed, type ListedIssue } from "../../github/listings.ts";
 import { plansOn } from "../../store/plans.ts";
 import { STATE_LABELS } from "../../views/states.ts";
-import { issueClosed, pullChanged } from "../changes.ts";
+import { issueClosed, pullChanged, pullPushed } from "../changes.ts";
 import { discussionChanged, START_LABEL } from "../people.ts";
 import { isPerson, labelsOf } from "../routing.ts";
-import { tellIfNew, type Look } from "./look.ts";
+import { tell, tellIfNew, type Look } from "./look.ts";
 import { hearPeople, type Thread } from "./people.ts";
 
 /** One list tells which issues and pull requests have changed, so a quiet repository needs no other. */
@@ -44,9 +44,9 @@ async function sweepIssue(look: Look, issue: ListedIssue): Promise<void> {
   await hearPeople(look, thread);
 
   const routes = [route.issue(repository.id, number), route.closing(repository.id, number)];
-  if ((await plansOn(db, routes)).length === 0) return;
+  const isAwaited = (await plansOn(db, routes)).length > 0;
   if (!issue.pull_request) {
-    if (issue.state === "closed")
+    if (isAwaited && issue.state === "closed")
       tellIfNew(
         look,
         `closed ${number}`,
@@ -55,7 +55,11 @@ async function sweepIssue(look: Look, issue: ListedIssue): Promise<void> {
       );
     return;
   }
+  if (!isAwaited && issue.state === "closed") return;
   const pull = await reads.get(client, `/pulls/${number}`, {}, listed.pull);
+  if (pull.state === "open")
+    tell(look, pullPushed(repository, look.installation, { ...pull, number }));
+  if (!isAwaited) return;
   tellIfNew(look, `pull ${number}`, digest(pull), pullChanged(repository, { ...pull, number }));
   const said = [...thread.reviews, ...thread.reviewComments].filter(({ user }) =>
     isPerson(user ?? undefined),

@@ -1,7 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { worksOf } from "../../flow/lookup.ts";
-import type { Plan } from "../../flow/plan.ts";
-import type { Work } from "../../flow/work-state.ts";
+import type { Watch } from "../../flow/watch.ts";
 import type { RepoClient } from "../../github/client.ts";
 import type { Conditional } from "../../github/conditional.ts";
 import type { Arrival } from "../../store/inbox.ts";
@@ -16,8 +14,8 @@ export interface Look {
   reads: Conditional;
   repository: Repository & { id: number };
   installation: number;
-  /** The open plans with an interest in it, as they stood before GitHub was read. */
-  plans: Plan[];
+  /** What its open plans waited on before GitHub was read. */
+  watches: Watch[];
   /** What happened before this has been stored, or is too old to count. */
   from: number;
   /** Nothing if this database has never swept it. */
@@ -34,19 +32,4 @@ export function tell({ found }: Look, routed: Routed | false): void {
 export function tellIfNew(look: Look, name: string, state: string, routed: Routed): void {
   look.seen[name] = state;
   if (look.last?.seen[name] !== state) tell(look, routed);
-}
-
-/** Whether an item is in the swept repository, under whatever name its plan knows that. */
-export function isHere(
-  { repository }: Look,
-  { request, repos }: Plan,
-  { repo }: { repo: string },
-): boolean {
-  return (repo === request.repo ? request.repoId : repos[repo]?.id) === repository.id;
-}
-
-export function openWorks(look: Look): Work[] {
-  return look.plans.flatMap((plan) =>
-    worksOf(plan).filter((work) => !work.end && isHere(look, plan, work)),
-  );
 }

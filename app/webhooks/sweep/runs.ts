@@ -1,14 +1,10 @@
 import { runTitle, WORKFLOW_PATH } from "../../../contracts/job.ts";
-import { itemsOf } from "../../flow/lookup.ts";
-import type { ActiveJob } from "../../flow/plan.ts";
-import { checksOf } from "../../flow/review/checks.ts";
 import { digest } from "../../flow/show.ts";
-import type { Work } from "../../flow/work-state.ts";
 import { ignoring } from "../../github/errors.ts";
 import { listed, type ListedRun } from "../../github/listings.ts";
 import { CHECK_PREFIX } from "../../views/checks.ts";
 import { checksOn, endedOnDefault, runEnded } from "../changes.ts";
-import { isHere, openWorks, tell, tellIfNew, type Look } from "./look.ts";
+import { tell, tellIfNew, type Look } from "./look.ts";
 
 /** An ended run is told of again after this long, if its plan still has no result from it. */
 const AGAIN_MS = 10 * 60_000;
@@ -17,7 +13,7 @@ const FRESH_MS = 15 * 60_000;
 
 /** One list of the newest runs serves every plan. Only a run that has dropped off it is read by itself. */
 export async function sweepRuns(look: Look): Promise<void> {
-  const { client, reads, repository, plans, from } = look;
+  const { client, reads, repository, watches, from } = look;
   const newest = await reads.get(
     client,
     "/actions/runs",
@@ -28,7 +24,7 @@ export async function sweepRuns(look: Look): Promise<void> {
     newest.find((run) => run.id === id) ??
     (await reads.get(client, `/actions/runs/${id}`, {}, listed.run).catch(ignoring(404)));
 
-  for (const { id: job, runId } of awaitedJobs(look)) {
+  for (const { id: job, runId } of watches.flatMap(({ jobs = [] }) => jobs)) {
     const own = await runWith(runId);
     const others = newest.filter((run) => run.id !== runId && run.display_title === runTitle(job));
     const ended = [...others, ...(own ? [own] : [])].filter(
@@ -43,48 +39,22 @@ export async function sweepRuns(look: Look): Promise<void> {
   }
 
   const ci = newest.filter(({ path }) => path !== WORKFLOW_PATH);
-  const branch = plans
-    .flatMap(({ repos }) => Object.values(repos))
-    .find(({ id }) => id === repository.id)?.defaultBranch;
+  const branch = watches.find(({ defaultBranch }) => defaultBranch)?.defaultBranch;
   for (const run of ci)
     if (run.status === "completed" && run.updated_at >= from)
       tell(look, endedOnDefault(repository, branch, run));
 
-  for (const work of openWorks(look)) {
-    const head = work.revision?.head;
-    if (!head || !work.pull?.ci) continue;
+  for (const commit of watches.flatMap(({ commits = [] }) => commits)) {
+    const { head, triggeredAt, unfinished, awaitsOutsideCi } = commit;
     const runs = new Set<ListedRun | undefined>(ci.filter(({ head_sha }) => head_sha === head));
-    const unfinished = checksOf(work).flatMap(({ run, state }) =>
-      state === "passed" ? [] : (run?.id ?? []),
-    );
-    for (const id of new Set(unfinished)) runs.add(await runWith(id));
+    for (const id of unfinished) runs.add(await runWith(id));
     const state = [...runs].map(
       (run) => run && [run.id, run.run_attempt, run.status, run.conclusion],
     );
     tellIfNew(look, `runs ${head}`, digest(state), checksOn(repository, head));
-    if (awaitsOutsideCi(work))
+    if (awaitsOutsideCi || Date.now() - triggeredAt < FRESH_MS)
       tellIfNew(look, `checks ${head}`, await checksDigest(look, head), checksOn(repository, head));
   }
-}
-
-function awaitedJobs(look: Look): (ActiveJob & { runId: number })[] {
-  return look.plans.flatMap((plan) => {
-    const collecting = Object.values(plan.pending).flatMap(({ type, item }) =>
-      type === "collect" ? [item] : [],
-    );
-    return itemsOf(plan)
-      .filter((item) => isHere(look, plan, item) && !collecting.includes(item.id))
-      .flatMap(({ job }) =>
-        job?.runId && job.endedRuns.length === 0 ? [{ ...job, runId: job.runId }] : [],
-      );
-  });
-}
-
-function awaitsOutsideCi(work: Work): boolean {
-  return (
-    Date.now() - (work.pull?.triggeredAt ?? 0) < FRESH_MS ||
-    checksOf(work).some(({ run, state }) => !run && state !== "passed")
-  );
 }
 
 /** GitHub lists checks and statuses only by commit. */

@@ -1,12 +1,10 @@
 import type { Logger } from "probot";
 import type { Activity } from "../../effects/activity.ts";
-import { itemsOf } from "../../flow/lookup.ts";
-import type { Plan } from "../../flow/plan.ts";
-import { route } from "../../flow/routes.ts";
+import { byId } from "../../github/by-id.ts";
 import { type GitHub, sendAs } from "../../github/client.ts";
 import { Conditional } from "../../github/conditional.ts";
 import type { Inbox } from "../../store/inbox.ts";
-import { loadPlansOn } from "../../store/plans.ts";
+import { watchesIn } from "../../store/plans.ts";
 import { activeRepos, type KnownRepo } from "../../store/repos.ts";
 import type { Db } from "../../store/schema.ts";
 import { loadSwept, saveSwept } from "../../store/sweeps.ts";
@@ -70,9 +68,8 @@ export class Sweep {
   async #sweep({ id, slug, installation, since }: KnownRepo): Promise<void> {
     const { db, github, inbox, idleSweepMs } = this.#parts;
     const at = Date.now();
-    const listening = await loadPlansOn(db, route.repo(id));
-    const plans = listening.filter(({ recovery }) => !recovery?.parked);
-    const isBusy = listening.some(isAtWork);
+    const watches = await watchesIn(db, id);
+    const isBusy = watches.some(({ atWork }) => atWork);
     const last = await loadSwept(db, id);
     if (!isBusy && this.#swept.has(id) && at < (last?.at ?? 0) + idleSweepMs) return;
 
@@ -82,7 +79,7 @@ export class Sweep {
       reads: this.#reads,
       repository: { id, full_name: slug },
       installation,
-      plans,
+      watches,
       // GitHub's times are whole seconds.
       from: Math.floor(Math.max(since, (last?.at ?? 0) - OVERLAP_MS) / 1000) * 1000,
       last,
@@ -91,19 +88,16 @@ export class Sweep {
     };
     const parts = [
       sweepIssues,
-      ...(listening.length > 0 || holdsDefaults(look) ? [sweepDefaultBranch] : []),
+      ...(watches.length > 0 || holdsDefaults(look) ? [sweepDefaultBranch] : []),
       ...(isBusy ? [sweepRuns, sweepPlanBranches, sweepMergeQueue] : []),
     ];
+    // Another repository may have taken its name since the last listing.
+    const ids = new Map([[slug, id]]);
     for (const part of parts) {
-      await sendAs({ priority: "cosmetic" }, () => part(look));
+      await sendAs({ priority: "cosmetic" }, () => byId({ ids }, () => part(look)));
       await Promise.all(look.found.splice(0).map((arrival) => inbox.store(arrival)));
     }
     await saveSwept(db, id, { at, seen: look.seen });
     this.#swept.add(id);
   }
-}
-
-/** The record that looks after a repository is always open, and counts only while it has a job. */
-function isAtWork(plan: Plan): boolean {
-  return plan.request.number > 0 || itemsOf(plan).some(({ job }) => job);
 }

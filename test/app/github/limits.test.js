@@ -144,7 +144,7 @@ test("two replicas together keep within the points and the content that GitHub a
   await timed(Promise.all([await replica(), await replica()].map(flood)));
 
   expect(report.refusals).toEqual([]);
-  expect(report.peaks["Content an hour"].used).toBe(500);
+  expect(report.peaks["Content an hour"].used).toBe(480);
 });
 
 test("requests wait for a primary budget to be renewed, and outlast their token", async () => {
@@ -160,7 +160,7 @@ test("requests wait for a primary budget to be renewed, and outlast their token"
 
 test("a spent hour is known after a restart, and holds up neither other requests nor another installation", async () => {
   const { report, replica } = await limitedGitHub();
-  expect(await timed(times(500, (await replica()).comment))).toBe(499_000);
+  expect(await timed(times(480, (await replica()).comment))).toBe(479_000);
 
   const restarted = await replica();
   const waiting = restarted.comment();
@@ -180,9 +180,24 @@ test("cosmetic writes slow to a trickle, and leave work its reserve", async () =
   expect(shown).toBe(250);
   await timed(after(40 * MINUTE));
   expect(shown).toBe(350);
-  expect(await timed(times(150, comment))).toBeLessThanOrEqual(150_000);
+  expect(await timed(times(130, comment))).toBeLessThanOrEqual(130_000);
   await timed(after(5 * MINUTE));
-  expect([shown, report.refusals]).toEqual([350, []]);
+  expect([shown, report.refusals]).toEqual([352, []]);
+});
+
+test("cosmetic writes go on while work takes all that it may", async () => {
+  const { report, replica } = await limitedGitHub();
+  const { comment } = await replica();
+  let shown = 0;
+  times(1500, comment).catch(() => {});
+  await timed(after(10 * MINUTE));
+  cosmetic(() => times(100, () => comment().then(() => (shown += 1)))).catch(() => {});
+
+  await timed(after(44 * MINUTE));
+  expect(shown).toBe(15);
+  await timed(after(76 * MINUTE));
+  expect(shown).toBeGreaterThan(30);
+  expect(report.refusals).toEqual([]);
 });
 
 test("a refusal that one replica meets holds the other too", async () => {

@@ -8,13 +8,14 @@ import { periodic } from "../../../app/effects/every.ts";
 import { Performer } from "../../../app/effects/performer.ts";
 import { newPlan } from "../../../app/flow/planning/request.ts";
 import { addEffects } from "../../../app/store/effects.ts";
-import { addFact, markDecided, undecidedFacts } from "../../../app/store/facts.ts";
+import { addFact, isDelivered, markDecided, undecidedFacts } from "../../../app/store/facts.ts";
 import { saveJob } from "../../../app/store/jobs.ts";
 import { openStore } from "../../../app/store/open.ts";
 import { ledgerOf } from "../../../app/store/pacing.ts";
 import { loadPlan, plansOn, savePlan, usdPerPoint } from "../../../app/store/plans.ts";
 import { activeRepos, saveRepo } from "../../../app/store/repos.ts";
 import { forgetBefore } from "../../../app/store/retention.ts";
+import { saveSwept } from "../../../app/store/sweeps.ts";
 import { addEntries } from "../../../app/store/trail.ts";
 import { latch } from "../../support/agent.js";
 import { folderWith } from "../../support/folders.js";
@@ -115,6 +116,24 @@ test("retention takes only what is old and over, and keeps every plan", async ()
   expect(await left("trail")).toEqual(["1#1", "1#3", "1#4"]);
   expect(await left("jobs")).toEqual(["1#0", "1#1", "1#3", "1#4"]);
   expect(await left("plans", "key")).toEqual(Object.keys(ends));
+});
+
+test("retention keeps the deliveries that the next sweep will meet again", async () => {
+  const { db } = await opened();
+  await savePlan(db, "1#1", planWith({ end: "cancelled" }));
+  await addFact(db, "1#1", fact, "review 1");
+  await db.updateTable("facts").set({ decided: 1 }).execute();
+  const later = Date.now() + 86_400_000;
+  const keptAfterSweepAt = async (at) => {
+    await saveSwept(db, 2 ** 40, { at, seen: {} });
+    await forgetBefore(db, later);
+    return isDelivered(db, "review 1");
+  };
+
+  expect([await keptAfterSweepAt(Date.now()), await keptAfterSweepAt(later)]).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("an effect whose outcome could not be stored is reported once the store is back", async () => {

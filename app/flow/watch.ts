@@ -1,0 +1,73 @@
+import { itemsOf, planBranch, worksOf } from "./lookup.ts";
+import type { Plan } from "./plan.ts";
+import { repoIdsOf } from "./reach/sites.ts";
+import { checksOf } from "./review/checks.ts";
+import type { Work } from "./work-state.ts";
+
+/** What a plan waits on in one repository. It is stored beside the plan, so that the sweep parses no plan. */
+export interface Watch {
+  /** The record that looks after a repository is always open, and is at work only while it has a job. */
+  atWork: boolean;
+  defaultBranch?: string;
+  jobs?: { id: string; runId: number }[];
+  /** A plan branch with a pull request needs no watching: deleting it closes that. */
+  branches?: { branch: string; tip: string }[];
+  queued?: { number: number; queued: string }[];
+  commits?: WatchedCommit[];
+}
+
+interface WatchedCommit {
+  head: string;
+  triggeredAt: number;
+  /** The workflow runs that have not passed. */
+  unfinished: number[];
+  awaitsOutsideCi: boolean;
+}
+
+/** By repository id. */
+export function watchesOf(plan: Plan): Record<number, Watch> {
+  if (plan.end) return {};
+  const atWork = !plan.upkeep || itemsOf(plan).some(({ job }) => job);
+  return Object.fromEntries(
+    Object.entries(repoIdsOf(plan)).map(([repo, id]) => [
+      id,
+      { atWork, ...(!plan.recovery?.parked && awaitedIn(plan, repo)) },
+    ]),
+  );
+}
+
+function awaitedIn(plan: Plan, repo: string): Omit<Watch, "atWork"> {
+  const collecting = Object.values(plan.pending).flatMap(({ type, item }) =>
+    type === "collect" ? [item] : [],
+  );
+  const works = worksOf(plan).filter((work) => work.repo === repo && !work.end);
+  return {
+    defaultBranch: plan.repos[repo]?.defaultBranch,
+    jobs: itemsOf(plan)
+      .filter((item) => item.repo === repo && !collecting.includes(item.id))
+      .flatMap(({ job }) =>
+        job?.runId && job.endedRuns.length === 0 ? [{ id: job.id, runId: job.runId }] : [],
+      ),
+    branches: works.flatMap((work) =>
+      work.kind === "plan-pull" && work.branchExists && !work.pull
+        ? [{ branch: planBranch(plan, repo), tip: work.tip ?? "" }]
+        : [],
+    ),
+    queued: works.flatMap(({ pull }) =>
+      pull?.queued ? [{ number: pull.number, queued: pull.queued }] : [],
+    ),
+    commits: works.flatMap((work) => commitOf(work) ?? []),
+  };
+}
+
+function commitOf(work: Work): WatchedCommit | undefined {
+  const { revision, pull } = work;
+  if (!revision || !pull?.ci) return undefined;
+  const open = checksOf(work).filter(({ state }) => state !== "passed");
+  return {
+    head: revision.head,
+    triggeredAt: pull.triggeredAt ?? 0,
+    unfinished: [...new Set(open.flatMap(({ run }) => run?.id ?? []))],
+    awaitsOutsideCi: open.some(({ run }) => !run),
+  };
+}
