@@ -35,10 +35,11 @@ export async function forgetBefore(db: Db, time: number): Promise<void> {
           .where("at", "<", time)
           .where("plan", "not in", inUse.where("key", "not like", UPKEEP_KEYS))
           // The next sweep must recognise these, however long the App was down or the repository away.
-          .where(({ not, exists, selectFrom }) =>
-            not(
-              exists(
-                selectFrom("plans")
+          .where((fact) =>
+            fact.not(
+              fact.exists(
+                fact
+                  .selectFrom("plans")
                   .innerJoin("sweeps", "sweeps.repo", "plans.repo")
                   .select("plans.key")
                   .whereRef("plans.key", "=", "facts.plan")

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { renameRepo } from "../../app/playground/world/repo-changes.ts";
 import { hostRepo, seedFiles } from "../../app/playground/world/repos.ts";
-import { plan } from "../support/agent.js";
+import { latch, plan } from "../support/agent.js";
 import { shop } from "./shop.js";
 import { MemoryGit } from "./world/memory-git.js";
 import { HOUR, MINUTE, SECOND } from "./world/time.js";
@@ -104,21 +104,25 @@ test("with no webhook, a repository is onboarded, has its first run, and starts 
   expect(repo.issues[0].labels).toContain("planloom:ready");
 });
 
-test("a command is not lost, nor a stranger's obeyed, when another repository takes the name during downtime", async () => {
+test("a command is not lost, nor a stranger's obeyed, when another repository takes the name unannounced", async () => {
   const s = await shop({ others: ["acme/zoo"] });
   const [zoo] = s.others;
   await s.open();
   await s.open(s.world.as(zoo, "writer"), []);
   await s.reach("ready");
-  s.world.app.kill();
+  const before = s.messages(1).length;
+  s.world.webhooks.carry = () => {};
+  const listing = latch();
+  s.world.intercept(async (request, forward) => {
+    if (request.url.includes("/app/installations?")) await listing.opened;
+    return forward();
+  });
   await s.say(1, "/planloom help");
   await s.world.as(zoo, "writer")("POST /issues/1/comments", { body: "/cancel" });
   await renameRepo(s.world.hub, s.repo, "store");
   await renameRepo(s.world.hub, zoo, "shop");
-  const before = s.messages(1).length;
-  await s.pass(HOUR);
-
-  await s.world.start();
+  await s.pass(90 * SECOND);
+  listing.open();
   await s.pass(10 * MINUTE);
   expect([s.state(), s.messages(1).length - before]).toEqual(["ready", 1]);
 });

@@ -196,7 +196,7 @@ test("cosmetic writes go on while work takes all that it may", async () => {
   await timed(after(44 * MINUTE));
   expect(shown).toBe(15);
   // By the minute, or the clock would leap while the token is being renewed.
-for (let minute = 0; minute < 76; minute += 1) await timed(after(MINUTE));
+  for (let minute = 0; minute < 76; minute += 1) await timed(after(MINUTE));
   expect(shown).toBeGreaterThan(30);
   expect(report.refusals).toEqual([]);
 });
