@@ -1,6 +1,6 @@
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { archiveRepo, unarchiveRepo } from "../../app/playground/world/repo-changes.ts";
+import { archiveRepo, renameRepo, unarchiveRepo } from "../../app/playground/world/repo-changes.ts";
 import { child, plan } from "../support/agent.js";
 import { shop } from "./shop.js";
 import { childrenOf, isStatus, pullsOf } from "./view.js";
@@ -155,6 +155,8 @@ test("a plan that is restored while dormant is compared with GitHub when it wake
   await s.reach("ready");
   await archiveRepo(s.world.hub, s.repo);
   await restore(s, image);
+  // It hears of this while it is still dormant.
+  await renameRepo(s.world.hub, s.repo, "store");
   await s.pass(6 * MINUTE);
   const before = traces(s);
 
