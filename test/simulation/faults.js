@@ -50,7 +50,7 @@ function failRequests(world, strikes, trace) {
     if (Date.now() >= downUntil && strikes("outage", name))
       downUntil = Date.now() + chance.between(10 * SECOND, 5 * MINUTE);
     if (Date.now() < downUntil) return FAILURES[0]();
-    if (path.startsWith("/repos/") && strikes("rateLimit", name)) {
+    if (/^\/repos(itories)?\//.test(path) && strikes("rateLimit", name)) {
       const message = "You have exceeded a secondary rate limit.";
       return Response.json({ message }, { status: 403, headers: { "retry-after": "30" } });
     }

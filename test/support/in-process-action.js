@@ -8,6 +8,7 @@ import { ARTIFACT_FILE, ARTIFACT_NAME } from "../../contracts/artifact.ts";
 import { NO_SANDBOX } from "../../contracts/job.ts";
 
 const ACTION_FOLDER = ".planloom-action";
+export const PUBLISHED_ACTION = "acme/tools/planloom@v1";
 
 /** All that an unsandboxed job reads from the default branch's checkout. */
 const GUIDANCE = [".github/planloom", "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
@@ -30,7 +31,7 @@ async function isNeedlessCheckout(step, { repo, run, commit, env }) {
  */
 export async function runStepInProcess(step, context) {
   if (step.with.path === ACTION_FOLDER || (await isNeedlessCheckout(step, context))) return 0;
-  if (step.uses !== `./${ACTION_FOLDER}`) return runStep(step, context);
+  if (![`./${ACTION_FOLDER}`, PUBLISHED_ACTION].includes(step.uses)) return runStep(step, context);
 
   const { scope, run, signal } = context;
   const given = {

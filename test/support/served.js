@@ -16,7 +16,7 @@ import { workflowFile } from "../../app/views/workflow.ts";
 import { WORKFLOW_PATH } from "../../contracts/job.ts";
 import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import { plan, startAgent } from "./agent.js";
-import { runStepInProcess } from "./in-process-action.js";
+import { PUBLISHED_ACTION, runStepInProcess } from "./in-process-action.js";
 import { clientFor } from "./person.js";
 
 const BUILT = join(import.meta.dirname, "../../dist/planloom.js");
@@ -50,6 +50,7 @@ export async function servedWorld({ children = ["a", "b"], env: shared } = {}) {
     PRIVATE_KEY: keys.privateKey.export({ type: "pkcs8", format: "pem" }),
     WEBHOOK_SECRET: SECRET,
     PORT: "0",
+    PLANLOOM_ACTION: PUBLISHED_ACTION,
     GITHUB_API_URL: hub.url,
     GITHUB_WRITE_GAP_MS: "0",
     ...shared,
@@ -101,7 +102,7 @@ export async function servedWorld({ children = ["a", "b"], env: shared } = {}) {
     repo.roles.set(account.login, "write");
     const phases = { plan_review: false, discovery: false };
     const files = {
-      [WORKFLOW_PATH]: workflowFile(identity.bot.login, { commit: "0".repeat(40) }),
+      [WORKFLOW_PATH]: workflowFile(identity.bot.login, { uses: PUBLISHED_ACTION }),
       [SETTINGS_PATH]: stringify({
         engine: "command",
         agent_command: agent.command,

@@ -63,6 +63,7 @@ export const readHome: Handler<"read-repo"> = async (context) => {
 async function onboard(context: Context): Promise<RepoProblem> {
   const {
     inbox,
+    github,
     client,
     action,
     plan: {
@@ -71,6 +72,13 @@ async function onboard(context: Context): Promise<RepoProblem> {
     },
     once,
   } = context;
+  const offerFile = async (refusal: string): Promise<RepoProblem> => {
+    const source = await publishAction(client, (await readRepo(client)).nodeId, action);
+    return { cause: "no-workflow", refusal, workflow: workflowFile(client.login, source) };
+  };
+  const { permissions } = await github.installationIn(`${client.at.owner}/${client.at.repo}`);
+  if (permissions["workflows"] !== "write")
+    return offerFile("the App lacks the permission `workflows (write)`.");
   try {
     const pull = required(await proposeOnboarding(context, { insist: true }), "a default branch");
     await inbox.store({
@@ -82,11 +90,6 @@ async function onboard(context: Context): Promise<RepoProblem> {
     return { cause: "onboarding", pull };
   } catch (error) {
     if (isTransient(error)) throw error;
-    const source = await publishAction(client, (await readRepo(client)).nodeId, action);
-    return {
-      cause: "no-workflow",
-      refusal: messageOf(error),
-      workflow: workflowFile(client.login, source),
-    };
+    return offerFile(messageOf(error));
   }
 }
