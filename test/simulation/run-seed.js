@@ -10,7 +10,7 @@ import { World } from "./world/world.js";
 
 const PATIENCE_MS = 3 * HOUR;
 /** Time for whatever is still on its way to do its harm. */
-const AFTERMATH_MS = 15 * MINUTE;
+const AFTERMATH_MS = 10 * MINUTE;
 
 /** One run. `trace` is given a line, and perhaps a request's body, for all that happens. */
 export async function runSeed(seed, trace = () => {}) {
@@ -34,6 +34,7 @@ export async function runSeed(seed, trace = () => {}) {
 
   const world = new World({
     seed: chance.between(0, 2 ** 31),
+    intervals: situation.intervals,
     agents: waywardAgents(chance, strikes),
     jobs: {
       lengthOf: () => chance.between(5 * SECOND, MINUTE),

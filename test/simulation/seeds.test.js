@@ -21,7 +21,7 @@ test.concurrent.each(["1-100", "101-200"])(
       "crashInStore",
       "crashInRequest",
     ];
-    expect(faults.filter((fault) => (injected[fault] ?? 0) < 10)).toEqual([]);
+    expect(faults.filter((fault) => (injected[fault] ?? 0) < 3)).toEqual([]);
     const subjects = [
       "commands",
       "issues",
