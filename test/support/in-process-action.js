@@ -8,7 +8,8 @@ import { ARTIFACT_FILE, ARTIFACT_NAME } from "../../contracts/artifact.ts";
 import { NO_SANDBOX } from "../../contracts/job.ts";
 
 const ACTION_FOLDER = ".planloom-action";
-export const PUBLISHED_ACTION = "acme/tools/planloom@v1";
+/** The playground skips a job that uses any published action but a toolchain's. */
+export const PUBLISHED_ACTION = "actions/setup-planloom@v1";
 
 /** All that an unsandboxed job reads from the default branch's checkout. */
 const GUIDANCE = [".github/planloom", "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
