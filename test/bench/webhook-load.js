@@ -4,6 +4,7 @@ import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
+import { worksOf } from "../../app/flow/lookup.ts";
 import { route, routesOf } from "../../app/flow/routes.ts";
 import { openStore } from "../../app/store/open.ts";
 import { loadPlan, savePlan, saveRoutes } from "../../app/store/plans.ts";
@@ -14,6 +15,7 @@ import { range, scratchFolder } from "./inputs.js";
 
 const METRICS_TOKEN = "dummy-dummy-dummy";
 const FIRST_REPO = 1_000_000;
+const PLANS_PER_REPO = 50;
 
 async function inStore(database, work) {
   const store = await openStore(database, pino({ level: "error" }));
@@ -37,19 +39,53 @@ export async function sampleOf(world) {
   app.signal("SIGTERM");
   await app.ended;
   const file = join(world.folder, "planloom.sqlite");
-  return { payload, plan: await inStore(file, (db) => loadPlan(db, route.issue(repo.id, 1))) };
+  return {
+    repo,
+    payload,
+    plan: await inStore(file, (db) => loadPlan(db, route.issue(repo.id, 1))),
+  };
 }
 
-/** Starts `serve` on a database with copies of the plan, each in a repository of its own. */
-export async function serveCopies(world, { plan }, copies) {
+/** Where the copy numbered `at` is: its repository, and how far its issues' numbers are shifted. */
+function placeOf({ repo }, at) {
+  const id = FIRST_REPO + Math.floor(at / PLANS_PER_REPO);
+  return { id, slug: `acme/copy-${id}`, shift: (at % PLANS_PER_REPO) * repo.issues.length };
+}
+
+/** Starts `serve` on a database with copies of the plan, in repositories that the sweep can read. */
+export async function serveCopies(world, sample, copies) {
+  const { repo } = sample;
+  const issues = range(PLANS_PER_REPO, (at) =>
+    repo.issues.map((issue) => ({
+      ...issue,
+      number: issue.number + placeOf(sample, at).shift,
+      comments: [],
+    })),
+  ).flat();
   const url = await freshPostgres();
   const file = join(scratchFolder(), "copies.sqlite");
   await inStore(url ?? file, (db) =>
     db.transaction().execute(async (tx) => {
-      for (const repoId of range(copies, (at) => FIRST_REPO + at)) {
-        plan.request.repoId = plan.repos[plan.request.repo].id = repoId;
-        await savePlan(tx, route.issue(repoId, 1), plan);
-        await saveRoutes(tx, route.issue(repoId, 1), routesOf(plan));
+      for (const at of range(copies, (one) => one)) {
+        const { id, slug, shift } = placeOf(sample, at);
+        world.playground.hub.repos.set(slug, {
+          ...repo,
+          id,
+          slug,
+          name: slug.split("/")[1],
+          issues,
+        });
+        const plan = JSON.parse(JSON.stringify(sample.plan).replaceAll(repo.slug, slug));
+        Object.assign(plan, { id: `copy${at}`, sites: undefined });
+        plan.request.repoId = plan.repos[slug].id = id;
+        for (const numbered of [
+          plan.request,
+          ...worksOf(plan).flatMap(({ issue, pull }) => [issue, pull]),
+        ])
+          if (numbered) numbered.number += shift;
+        const key = route.issue(id, plan.request.number);
+        await savePlan(tx, key, plan);
+        await saveRoutes(tx, key, routesOf(plan));
       }
     }),
   );
@@ -63,11 +99,14 @@ export async function metric({ url }, name) {
 }
 
 /** Sends `count` signed webhooks, spread over the plans, and waits until all are decided. */
-export async function sendLoad(app, { payload }, { plans, count, connections }) {
+export async function sendLoad(app, sample, { plans, count, connections }) {
+  const { payload } = sample;
   const bodies = range(Math.min(plans, count), (at) => {
     // A prime stride spreads the events over the whole table.
-    const repository = { ...payload.repository, id: FIRST_REPO + ((at * 7919) % plans) };
-    const body = Buffer.from(JSON.stringify({ ...payload, repository }));
+    const { id, slug, shift } = placeOf(sample, (at * 7919) % plans);
+    const repository = { ...payload.repository, id, full_name: slug };
+    const issue = { ...payload.issue, number: payload.issue.number + shift };
+    const body = Buffer.from(JSON.stringify({ ...payload, repository, issue }));
     return { body, signature: `sha256=${createHmac("sha256", SECRET).update(body).digest("hex")}` };
   });
   const agent = new Agent({ keepAlive: true });

@@ -4,7 +4,13 @@ import { usualAgents } from "./world/agents.js";
 const QUESTION = { result: { question: { text: "Which way?", options: ["Left", "Right"] } } };
 
 /** Each child's dependencies, by their places. Most plans are small, since a seed should be quick. */
-const SHAPES = [...Array.from({ length: 8 }, () => [[]]), [[], []], [[], [0]], [[], [0]], [[], [], [0, 1]]];
+const SHAPES = [
+  ...Array.from({ length: 8 }, () => [[]]),
+  [[], []],
+  [[], [0]],
+  [[], [0]],
+  [[], [], [0, 1]],
+];
 
 /** For each kind of job, the ways in which it may go otherwise than usual, under the name of their rate. */
 const turns = {
