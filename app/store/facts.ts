@@ -1,4 +1,5 @@
 import type { Fact } from "../flow/fact.ts";
+import { inStatements } from "./in-statements.ts";
 import type { Db } from "./schema.ts";
 
 export interface StoredFact {
@@ -6,18 +7,33 @@ export interface StoredFact {
   fact: Fact;
 }
 
-/** Does nothing for a delivery that is already stored. */
-export async function addFact(
-  db: Db,
-  plan: string,
-  fact: Fact,
-  delivery: string | null = null,
-): Promise<void> {
-  await db
-    .insertInto("facts")
-    .values({ plan, delivery, body: JSON.stringify(fact), at: Date.now(), decided: 0 })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+export interface NewFact {
+  plan: string;
+  fact: Fact;
+  delivery?: string;
+}
+
+export function addFact(db: Db, plan: string, fact: Fact, delivery?: string): Promise<void> {
+  return addFacts(db, [{ plan, fact, delivery }]);
+}
+
+/** Skips a delivery that is already stored. */
+export async function addFacts(db: Db, facts: readonly NewFact[]): Promise<void> {
+  const at = Date.now();
+  for (const some of inStatements(facts))
+    await db
+      .insertInto("facts")
+      .values(
+        some.map(({ plan, fact, delivery = null }) => ({
+          plan,
+          delivery,
+          body: JSON.stringify(fact),
+          at,
+          decided: 0,
+        })),
+      )
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
 }
 
 /** Ids may commit out of order, so the mark and not a position tells what is left. */

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Fact } from "../flow/fact.ts";
-import { addFact, isDelivered } from "./facts.ts";
-import { plansOn } from "./plans.ts";
+import { addFacts, isDelivered, type NewFact } from "./facts.ts";
+import { plansByRoute } from "./plans.ts";
 import type { Db } from "./schema.ts";
 
 export interface Arrival {
@@ -55,20 +55,25 @@ export class Inbox {
   async #commit(): Promise<void> {
     const arrivals = this.#batch?.arrivals ?? [];
     this.#batch = undefined;
-    const touched = new Set<string>();
+    const facts: NewFact[] = [];
     await this.#db.transaction().execute(async (tx) => {
-      for (const { delivery, route, also = [], fact, mayStart } of arrivals) {
+      const plans = await plansByRoute(tx, arrivals.flatMap(routesOf));
+      for (const arrival of arrivals) {
+        const { delivery, route, fact, mayStart } = arrival;
         // Its route may lead elsewhere by the time that a command comes again.
         if (fact.type === "command" && (await isDelivered(tx, delivery))) continue;
         // A repository's routes start with its id, which outlasts the name in the fact.
         const placed = { ...fact, fromRepo: Number.parseInt(route, 10) || undefined };
-        const known = await plansOn(tx, [route, ...also]);
-        for (const plan of known.length === 0 && mayStart ? [route] : known) {
-          await addFact(tx, plan, placed, delivery);
-          touched.add(plan);
-        }
+        const known = new Set(routesOf(arrival).flatMap((one) => plans.get(one) ?? []));
+        for (const plan of known.size === 0 && mayStart ? [route] : known)
+          facts.push({ plan, fact: placed, delivery });
       }
+      await addFacts(tx, facts);
     });
-    touched.forEach((plan) => this.#onStored(plan));
+    new Set(facts.map(({ plan }) => plan)).forEach((plan) => this.#onStored(plan));
   }
+}
+
+function routesOf({ route, also = [] }: Arrival): string[] {
+  return [route, ...also];
 }

@@ -2,6 +2,7 @@ import type { SelectQueryBuilder } from "kysely";
 import type { Plan } from "../flow/plan.ts";
 import { route } from "../flow/routes.ts";
 import { watchesOf, type Watch } from "../flow/watch.ts";
+import { inStatements } from "./in-statements.ts";
 import type { Db, Tables } from "./schema.ts";
 
 /** For `like`: the keys of the repositories' upkeep records, which stay open for ever. */
@@ -45,13 +46,25 @@ export async function saveRoutes(db: Db, plan: string, routes: readonly string[]
 }
 
 export async function plansOn(db: Db, routes: readonly string[]): Promise<string[]> {
-  const rows = await db
-    .selectFrom("routes")
-    .select("plan")
-    .distinct()
-    .where("route", "in", routes)
-    .execute();
-  return rows.map(({ plan }) => plan);
+  return [...new Set([...(await plansByRoute(db, routes)).values()].flat())];
+}
+
+/** The plans on each route that has any. */
+export async function plansByRoute(
+  db: Db,
+  routes: readonly string[],
+): Promise<Map<string, string[]>> {
+  const plans = new Map<string, string[]>();
+  for (const some of inStatements([...new Set(routes)])) {
+    const rows = await db
+      .selectFrom("routes")
+      .select(["route", "plan"])
+      .where("route", "in", some)
+      .execute();
+    for (const { route: name, plan } of rows)
+      (plans.get(name) ?? plans.set(name, []).get(name))?.push(plan);
+  }
+  return plans;
 }
 
 /** The plans that an issue or a pull request belongs to. */
