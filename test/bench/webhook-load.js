@@ -8,6 +8,7 @@ import { worksOf } from "../../app/flow/lookup.ts";
 import { route, routesOf } from "../../app/flow/routes.ts";
 import { openStore } from "../../app/store/open.ts";
 import { loadPlan, savePlan, saveRoutes } from "../../app/store/plans.ts";
+import { loadSwept, saveSwept } from "../../app/store/sweeps.ts";
 import { freshPostgres } from "../support/postgres.js";
 import { SECRET, until } from "../support/served.js";
 import { millisecondsOf } from "./figures.js";
@@ -38,12 +39,17 @@ export async function sampleOf(world) {
   await until(async () => (await metric(app, 'planloom_backlog{kind="effects"}')) === 0);
   app.signal("SIGTERM");
   await app.ended;
-  const file = join(world.folder, "planloom.sqlite");
-  return {
+  // Each start sweeps, so this leaves a record of the repository as it now stands.
+  const again = await world.serve();
+  await sleep(3000);
+  again.signal("SIGTERM");
+  await again.ended;
+  return inStore(join(world.folder, "planloom.sqlite"), async (db) => ({
     repo,
     payload,
-    plan: await inStore(file, (db) => loadPlan(db, route.issue(repo.id, 1))),
-  };
+    plan: await loadPlan(db, route.issue(repo.id, 1)),
+    swept: await loadSwept(db, repo.id),
+  }));
 }
 
 /** Where the copy numbered `at` is: its repository, and how far its issues' numbers are shifted. */
@@ -60,6 +66,7 @@ export async function serveCopies(world, sample, copies) {
       ...issue,
       number: issue.number + placeOf(sample, at).shift,
       comments: [],
+      updatedAt: "2020-01-01T00:00:00Z",
     })),
   ).flat();
   const url = await freshPostgres();
@@ -84,6 +91,7 @@ export async function serveCopies(world, sample, copies) {
         ])
           if (numbered) numbered.number += shift;
         const key = route.issue(id, plan.request.number);
+        if (shift === 0) await saveSwept(tx, id, sample.swept);
         await savePlan(tx, key, plan);
         await saveRoutes(tx, key, routesOf(plan));
       }

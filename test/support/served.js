@@ -20,7 +20,7 @@ import { PUBLISHED_ACTION, runStepInProcess } from "./in-process-action.js";
 import { clientFor } from "./person.js";
 
 const BUILT = join(import.meta.dirname, "../../dist/planloom.js");
-const WAIT_MS = 150_000;
+const WAIT_MS = 100_000;
 export const SECRET = "dummy";
 
 export async function until(condition) {
