@@ -15,7 +15,7 @@ export interface Arrival {
 }
 
 /** So that a flood of webhooks slows other work, but never stops it. */
-const MAX_TURNS_YIELDED = 16;
+const MAX_TURNS_YIELDED = 64;
 
 /** Stores facts from webhooks. Those that arrive together share one commit. */
 export class Inbox {
