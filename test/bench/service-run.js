@@ -22,10 +22,10 @@ async function inWorld(options, work) {
 }
 
 /** Loads the apps in turn, so that a busy machine slows them alike. The first round warms them up. */
-async function inTurns(sample, loads) {
+async function inTurns(loads) {
   const rounds = await repeat(ROUNDS + 1, async () => {
     const results = [];
-    for (const { app, ...load } of loads) results.push(await sendLoad(app, sample, load));
+    for (const { app, sample, ...load } of loads) results.push(await sendLoad(app, sample, load));
     return results;
   });
   return loads.map((_, at) => {
@@ -45,10 +45,7 @@ const cases = {
         fileURLToPath(new URL("bare-probot-run.js", import.meta.url)),
       ]);
       const apps = [bare, await serveCopies(world, sample, load.plans)];
-      const results = await inTurns(
-        sample,
-        apps.map((app) => ({ app, ...load })),
-      );
+      const results = await inTurns(apps.map((app) => ({ app, sample, ...load })));
       return {
         title: `Webhooks of ${thousands(results[0].bytes)} bytes for ${load.plans} plans, on ${load.connections} connections`,
         rows: results.map((result, at) => ({
@@ -62,32 +59,36 @@ const cases = {
       };
     }),
 
+  // Each App has a GitHub of its own, or it would sweep the other's plans.
   "open-plans": () =>
-    inWorld({}, async (world) => {
-      const sample = await sampleOf(world);
-      const loads = [];
-      // One at a time, so that no two events share a decision.
-      for (const plans of [100, 10_000])
-        loads.push({
-          app: await serveCopies(world, sample, plans),
-          plans,
-          count: 1000,
-          connections: 1,
-        });
-      const results = await inTurns(sample, loads);
-      const memory = await Promise.all(
-        loads.map(({ app }) => metric(app, "process_resident_memory_bytes")),
-      );
-      return {
-        title: "Cost of storing and deciding an event",
-        rows: results.map(({ cpuMs }, at) => ({
-          "Open plans": thousands(loads[at].plans),
-          "CPU ms each": cpuMs.toFixed(2),
-          "÷ first": (cpuMs / results[0].cpuMs).toFixed(2),
-          "Resident MB": thousands(memory[at] / 1e6),
-        })),
-      };
-    }),
+    inWorld({}, (small) =>
+      inWorld({}, async (large) => {
+        const loads = await Promise.all(
+          [
+            [small, 100],
+            [large, 10_000],
+          ].map(async ([world, plans]) => {
+            const sample = await sampleOf(world);
+            const app = await serveCopies(world, sample, plans);
+            // One at a time, so that no two events share a decision.
+            return { app, sample, plans, count: 1000, connections: 1 };
+          }),
+        );
+        const results = await inTurns(loads);
+        const memory = await Promise.all(
+          loads.map(({ app }) => metric(app, "process_resident_memory_bytes")),
+        );
+        return {
+          title: "Cost of storing and deciding an event",
+          rows: results.map(({ cpuMs }, at) => ({
+            "Open plans": thousands(loads[at].plans),
+            "CPU ms each": cpuMs.toFixed(2),
+            "÷ first": (cpuMs / results[0].cpuMs).toFixed(2),
+            "Resident MB": thousands(memory[at] / 1e6),
+          })),
+        };
+      }),
+    ),
 
   dispatch: async () =>
     inWorld({ children: ["a"], env: { DATABASE_URL: await freshPostgres() } }, async (world) => {
