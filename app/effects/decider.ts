@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Logger } from "probot";
 import { decide } from "../flow/decide.ts";
 import type { Effect } from "../flow/effect.ts";
@@ -20,6 +21,8 @@ import type { Vetting } from "./vetting.ts";
 const SETBACK_FACTOR = 10;
 /** With this many plans in hand, a replica offers further ones to the others. */
 const HANDFUL = 16;
+/** Each plan being decided is in memory, and thousands may wake together. No repository waits for another. */
+const AT_ONCE_IN_REPO = 3;
 
 interface Parts {
   services: Services;
@@ -37,6 +40,8 @@ export class Decider {
   readonly #parts: Parts;
   /** The plans being decided now, and whether more facts have come for them meanwhile. */
   readonly #active = new Map<string, boolean>();
+
+  readonly #lanes = new Map<number, LimitFunction>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -67,9 +72,11 @@ export class Decider {
     const { services, peers, activity, retryMs } = this.#parts;
     try {
       for (;;) {
-        await services.inbox.lull();
-        this.#active.set(key, false);
-        const owned = await peers.alone(`plan ${key}`, () => this.#decide(key));
+        const owned = await this.#laneOf(key)(async () => {
+          await services.inbox.lull();
+          this.#active.set(key, false);
+          return peers.alone(`plan ${key}`, () => this.#decide(key));
+        });
         // A replica that found the plan locked has left its facts to this one.
         const more = owned && (await undecidedFacts(services.db, key)).length > 0;
         if (!more && !this.#active.get(key)) break;
@@ -79,6 +86,13 @@ export class Decider {
       activity.start(() => this.#drain(key), Date.now() + retryMs * SETBACK_FACTOR);
       if (!isTransient(error)) throw error;
     }
+  }
+
+  #laneOf(key: string): LimitFunction {
+    const repo = Number.parseInt(key, 10);
+    const lane = this.#lanes.get(repo) ?? pLimit(AT_ONCE_IN_REPO);
+    this.#lanes.set(repo, lane);
+    return lane;
   }
 
   async #decide(key: string): Promise<void> {

@@ -8,6 +8,7 @@ import { worksOf } from "../../app/flow/lookup.ts";
 import { route, routesOf } from "../../app/flow/routes.ts";
 import { openStore } from "../../app/store/open.ts";
 import { loadPlan, savePlan, saveRoutes } from "../../app/store/plans.ts";
+import { addRepo, reposById } from "../../app/store/repos.ts";
 import { loadSwept, saveSwept } from "../../app/store/sweeps.ts";
 import { freshPostgres } from "../support/postgres.js";
 import { SECRET, until } from "../support/served.js";
@@ -48,6 +49,7 @@ export async function sampleOf(world) {
     repo,
     payload,
     plan: await loadPlan(db, route.issue(repo.id, 1)),
+    row: (await reposById(db, [repo.id]))[0],
     swept: await loadSwept(db, repo.id),
   }));
 }
@@ -91,7 +93,10 @@ export async function serveCopies(world, sample, copies) {
         ])
           if (numbered) numbered.number += shift;
         const key = route.issue(id, plan.request.number);
-        if (shift === 0) await saveSwept(tx, id, sample.swept);
+        if (shift === 0) {
+          await addRepo(tx, { ...sample.row, id, slug });
+          await saveSwept(tx, id, sample.swept);
+        }
         await savePlan(tx, key, plan);
         await saveRoutes(tx, key, routesOf(plan));
       }
