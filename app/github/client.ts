@@ -13,10 +13,20 @@ const REQUEST_TIMEOUT_MS = 120_000;
 /** For every request, including those for a token, which would otherwise be kept broken for an hour. */
 function wholeAnswers(octokit: Pick<ProbotOctokit, "hook">): void {
   octokit.hook.wrap("request", async (request, options) => {
-    options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
-    const response = await request(options);
-    requireWhole(response);
-    return response;
+    // `AbortSignal.timeout` cannot be called off, and would keep each answer in memory until it fires.
+    const late = new AbortController();
+    const timer = setTimeout(
+      () => late.abort(new DOMException("GitHub did not answer.", "TimeoutError")),
+      REQUEST_TIMEOUT_MS,
+    );
+    options.request = { ...options.request, signal: late.signal };
+    try {
+      const response = await request(options);
+      requireWhole(response);
+      return response;
+    } finally {
+      clearTimeout(timer);
+    }
   });
 }
 

@@ -14,7 +14,6 @@ const importAnew = crypto.subtle.importKey.bind(crypto.subtle);
 /** There is one pair of keys, and reading either takes milliseconds. */
 const importKey = (format, ...rest) =>
   keys.get(format) ?? keys.set(format, importAnew(format, ...rest)).get(format);
-const NEVER_ABORTED = new AbortController().signal;
 
 export function sleep(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
@@ -47,7 +46,7 @@ export function simulateTime(chance) {
       sign: async () => new ArrayBuffer(8),
       verify: async () => true,
     }),
-    replace(AbortSignal, { timeout: () => NEVER_ABORTED }),
+
     replace(globalThis, { Response: LeanResponse }),
   ];
   syncBuiltinESMExports();
