@@ -101,11 +101,20 @@ export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) 
   const delivered = paid.filter(
     ({ run, product, lost }) => run.conclusion === "success" && !lost && !product?.failure,
   );
+  const taskOf = ({ job: { kind, commit, task }, startedAt }) =>
+    `${kind} at ${commit}, after ${era(startedAt)} acts: ${JSON.stringify(task)}`;
+  // A `/review` whose webhook was lost is obeyed minutes after it was written. Each pays for one repeat.
+  let asked = repo.issues
+    .flatMap(({ comments }) => comments)
+    .filter(({ body }) => /^\/review\b/.test(body)).length;
+  const isAskedFor = (one, at) =>
+    one.job.kind === "review" &&
+    delivered.slice(0, at).map(taskOf).includes(taskOf(one)) &&
+    (asked -= 1) >= 0;
   once(
     "paid tasks",
-    delivered,
-    ({ job: { kind, commit, task }, startedAt }) =>
-      `${kind} at ${commit}, after ${era(startedAt)} acts: ${JSON.stringify(task)}`,
+    delivered.filter((one, at) => !isAskedFor(one, at)),
+    taskOf,
   );
 }
 
