@@ -12,6 +12,7 @@ import {
   type PlannedChild,
   type ProposedPlan,
 } from "../../../contracts/roles/planner/contract.ts";
+import { startOver } from "../building/carrying.ts";
 import { restart } from "../conversation/resuming.ts";
 import { noRepairs } from "../integration/assembly.ts";
 import { cancel } from "../integration/ending.ts";
@@ -77,7 +78,7 @@ export function adopt(turn: Turn, order: PlanOrder, proposal: ProposedPlan): voi
     child.satisfies = member.satisfies.flatMap((number) => plan.request.criteria[number - 1] ?? []);
     if (landed) continue;
     child.dependsOn = member.depends_on.flatMap((id) => children.get(id)?.id ?? []);
-    child.inline &&= members.length === 1;
+    if (child.inline && members.length > 1) separate(turn, child);
     const rewritten = restate(turn, child, member);
     if (order.kind === "replan") release(plan, child, rewritten);
   }
@@ -94,6 +95,20 @@ export function adopt(turn: Turn, order: PlanOrder, proposal: ProposedPlan): voi
   );
   descope(plan, proposal);
   arrangePlanPulls(turn, proposal);
+}
+
+/** An only child gains a sibling, and so an issue and a branch of its own. What it has committed stays on the plan branch. */
+function separate(turn: Turn, child: Child): void {
+  child.inline = false;
+  if (!child.published) return;
+  dropJob(turn, child);
+  Object.assign(child, { published: false, delivery: undefined });
+  startOver(child, [
+    {
+      source: "plan",
+      comment: "Your earlier change is in the checkout already. Do what remains of the task.",
+    },
+  ]);
 }
 
 /** A replan answers what was wrong with the old plan, and new text what was wrong with the old text. */
