@@ -4,6 +4,8 @@ import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
+import { GITHUB_INTERVALS } from "../../app/cli/assemble-app.ts";
+import { decide } from "../../app/flow/decide.ts";
 import { worksOf } from "../../app/flow/lookup.ts";
 import { route, routesOf } from "../../app/flow/routes.ts";
 import { openStore } from "../../app/store/open.ts";
@@ -68,6 +70,7 @@ export async function serveCopies(world, sample, copies) {
       ...issue,
       number: issue.number + placeOf(sample, at).shift,
       comments: [],
+      parentId: undefined,
       updatedAt: "2020-01-01T00:00:00Z",
     })),
   ).flat();
@@ -97,7 +100,12 @@ export async function serveCopies(world, sample, copies) {
           await addRepo(tx, { ...sample.row, id, slug });
           await saveSwept(tx, id, sample.swept);
         }
-        await savePlan(tx, key, plan);
+        // Its views have changed with its numbers. They count as shown.
+        const { plan: shown } = decide(plan, { type: "checks-changed", head: "" }, Date.now(), {
+          ...GITHUB_INTERVALS,
+          statusMs: 0,
+        });
+        await savePlan(tx, key, { ...shown, pending: {} });
         await saveRoutes(tx, key, routesOf(plan));
       }
     }),
