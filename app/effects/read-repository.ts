@@ -1,12 +1,13 @@
 import { describeErrors } from "../../contracts/settings-layers.ts";
 import { planBranch, repoOf } from "../flow/lookup.ts";
 import { currentName, nameIn } from "../flow/reach/sites.ts";
+import { route } from "../flow/routes.ts";
 import { ignoring } from "../github/errors.ts";
 import { missingPermissions } from "../github/permissions.ts";
 import { isWriter, readRepo } from "../github/repos.ts";
 import { readRules } from "../github/rules.ts";
 import { workflowState } from "../github/runs.ts";
-import { usdPerPoint } from "../store/plans.ts";
+import { loadPlan, usdPerPoint } from "../store/plans.ts";
 import { stopReason } from "../views/stops.ts";
 import type { Handler } from "./context.ts";
 import { readSettings } from "./read-settings.ts";
@@ -44,7 +45,7 @@ export const readRepository: Handler<"read-setup"> = async ({ db, github, client
 
 /** Code and text pass between a plan's repositories, so each must consent, and be no more private. */
 export const readNeighbour: Handler<"read-neighbour"> = async (context) => {
-  const { github, client, plan, slug } = context;
+  const { db, github, client, plan, slug } = context;
   const home = repoOf(plan, plan.request);
   const homeName = currentName(plan, home.slug);
   const [owner = "", name = ""] = homeName.toLowerCase().split("/");
@@ -59,6 +60,9 @@ export const readNeighbour: Handler<"read-neighbour"> = async (context) => {
 
   const read = await readRepository(context, {});
   if ("problem" in read) return { unavailable: stopReason(read.problem).replace(/\.$/, "") };
+  const { upkeep } = (await loadPlan(db, route.upkeep(read.repo.id))) ?? {};
+  if (upkeep?.onboarding && !plan.repos[slug] && !plan.planning.unchecked)
+    return { unavailable: "its first run, with no model, has not passed" };
   if (read.repo.visibility !== home.visibility) return { unavailable: "it has another visibility" };
   if (read.repo.slug in plan.repos && read.repo.slug !== slug)
     return { unavailable: "the plan has it under another name" };
