@@ -1,5 +1,6 @@
 import { approves } from "../../contracts/roles/reviewer/checks.ts";
 import { openConcerns } from "../flow/building/concerns.ts";
+import { hasFoundations } from "../flow/building/stacking.ts";
 import { currentReview, itemsOf, worksOf } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { isReplanning } from "../flow/planning/planning.ts";
@@ -44,7 +45,9 @@ export function planState(plan: Plan): PlanState {
   const unbuilt = plan.children.some(({ end }) => !end);
   if (isReplanning(plan) || (!unbuilt && plan.planning.orders.length > 0)) return "planning";
   // Children that go to the default branch one by one can get no further until one is merged.
-  const direct = plan.children.filter((child) => child.direct && !child.end).map(workState);
+  const direct = plan.children
+    .filter((child) => child.direct && !child.end && (child.job || hasFoundations(plan, child)))
+    .map(workState);
   if (direct.includes("ready") && !direct.includes("building") && !direct.includes("in-review"))
     return "ready";
   const states = plan.planPulls.filter(({ end }) => !end).map(workState);

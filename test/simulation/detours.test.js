@@ -3,13 +3,14 @@ import { plan } from "../support/agent.js";
 import { shop } from "./shop.js";
 import { usualAgents } from "./world/agents.js";
 
+const result = {
+  summary: "It lacks something.",
+  outcome: "prerequisite",
+  description: "A helper.",
+  kind: "blocking",
+};
+
 test("an only child that has committed to the plan branch, and then needs a sibling, goes on from there", async () => {
-  const result = {
-    summary: "It lacks something.",
-    outcome: "prerequisite",
-    description: "A helper.",
-    kind: "blocking",
-  };
   let detours = 0;
   const s = await shop({
     agents: {
@@ -28,4 +29,20 @@ test("an only child that has committed to the plan branch, and then needs a sibl
     ["a", "landed", false],
     ["helper", "landed", false],
   ]);
+});
+
+test("under per-child, a plan is ready when all that is left waits for a person's merge", async () => {
+  const s = await shop({
+    settings: { branch_model: "per-child" },
+    agents: {
+      plan: ({ task }) => ({ result: task.mode === "new" ? plan("a", "b") : plan("helper") }),
+      implement: (run) => (run.task.concerns.length > 0 ? { result } : usualAgents.implement(run)),
+    },
+  });
+  await s.open();
+  await s.reach("ready");
+  await s.say(s.plan().children[0].issue.number, "/refer-back Use a helper.");
+  await s.until(() => s.plan().children[2]?.announced);
+  await s.reach("ready");
+  expect(s.plan().children[0].end).toBeUndefined();
 });
