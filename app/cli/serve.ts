@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { setFlagsFromString } from "node:v8";
 import { pino } from "pino";
 import { messageOf } from "../../contracts/text.ts";
 import { StoreRefused } from "../store/open.ts";
@@ -14,6 +15,8 @@ import { UsageError } from "./usage.ts";
 const SHUTDOWN_MS = 25_000;
 
 export async function serve(options: { org?: string; webhookUrl?: string }): Promise<boolean> {
+  // On a large machine V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=30");
   let env = readEnvironment();
   await requireFreePort(env.HOST, env.PORT);
   if (!env.APP_ID) {
