@@ -2,7 +2,7 @@ import { isMap, isNode, isScalar, LineCounter, parseDocument, visit, type Docume
 import type * as z from "zod";
 import { coerce } from "./coerce.ts";
 import { settingsSchema } from "./settings.ts";
-import { isRecord, shapeOf } from "./shape.ts";
+import { shapeOf, valueAt } from "./shape.ts";
 import { nearest } from "./spelling.ts";
 import { fieldPath, messageOf } from "./text.ts";
 
@@ -55,12 +55,6 @@ export function readSettingsFile(text: string): SettingsFile {
   );
   const errors = issues.flatMap((issue) => explain(issue, document, value));
   return file([...errors, ...liftedPaths(value, document)], value);
-}
-
-export function valueAt(value: unknown, [step, ...rest]: readonly PropertyKey[]): unknown {
-  if (step === undefined) return value;
-  const isThere = (isRecord(value) || Array.isArray(value)) && Object.hasOwn(value, step);
-  return isThere ? valueAt(Reflect.get(value, step), rest) : undefined;
 }
 
 function liftedPaths(values: unknown, document: Document): Placed[] {

@@ -1,9 +1,4 @@
-import {
-  readSettingsFile,
-  valueAt,
-  type SettingsError,
-  type SettingsFile,
-} from "./settings-file.ts";
+import { readSettingsFile, type SettingsError, type SettingsFile } from "./settings-file.ts";
 import {
   ORGANISATION_REPO,
   SETTINGS_PATH,
@@ -11,7 +6,7 @@ import {
   SHARED_CAPS,
   type Settings,
 } from "./settings.ts";
-import { isRecord, shapeOf, type Shape } from "./shape.ts";
+import { isRecord, type Shape, shapeOf, valueAt } from "./shape.ts";
 import { fieldPath } from "./text.ts";
 
 export interface SettingsNote extends SettingsError {

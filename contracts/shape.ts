@@ -53,3 +53,9 @@ export function mergeAlternatives(shape: Shape): Shape {
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+export function valueAt(value: unknown, [step, ...rest]: readonly PropertyKey[]): unknown {
+  if (step === undefined) return value;
+  const isThere = (isRecord(value) || Array.isArray(value)) && Object.hasOwn(value, step);
+  return isThere ? valueAt(Reflect.get(value, step), rest) : undefined;
+}

@@ -1,7 +1,6 @@
 import { parse } from "yaml";
 import { WORKFLOW_PATH } from "../../contracts/job.ts";
-import { valueAt } from "../../contracts/settings-file.ts";
-import { isRecord } from "../../contracts/shape.ts";
+import { isRecord, valueAt } from "../../contracts/shape.ts";
 import type { ShippedAction } from "../effects/context.ts";
 import { ACTION_REF, holdsBuild } from "../effects/publish-action.ts";
 import type { RepoClient } from "../github/client.ts";

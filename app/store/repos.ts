@@ -48,11 +48,3 @@ export async function replaceRepo(db: Db, from: RepoRow, to: RepoRow): Promise<b
 export function activeRepos(db: Db): Promise<KnownRepo[]> {
   return db.selectFrom("repos").selectAll().where("state", "=", "active").execute();
 }
-
-export async function saveRepo(db: Db, { id, since, ...now }: KnownRepo): Promise<void> {
-  await db
-    .insertInto("repos")
-    .values({ id, since, ...now })
-    .onConflict((conflict) => conflict.column("id").doUpdateSet(now))
-    .execute();
-}

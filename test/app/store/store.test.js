@@ -13,7 +13,7 @@ import { saveJob } from "../../../app/store/jobs.ts";
 import { openStore } from "../../../app/store/open.ts";
 import { ledgerOf } from "../../../app/store/pacing.ts";
 import { loadPlan, plansOn, savePlan, usdPerPoint } from "../../../app/store/plans.ts";
-import { activeRepos, saveRepo } from "../../../app/store/repos.ts";
+import { activeRepos, addRepo } from "../../../app/store/repos.ts";
 import { forgetBefore } from "../../../app/store/retention.ts";
 import { saveSwept } from "../../../app/store/sweeps.ts";
 import { addEntries } from "../../../app/store/trail.ts";
@@ -53,7 +53,7 @@ test("large ids, exact amounts and NUL characters come back as they went in", as
   };
   const children = [{ end: "landed", planned: { points: 1 } }];
   const plan = planWith({ end: "merged", spent: { usd: 1234.567_891 }, children });
-  await saveRepo(db, repo);
+  await addRepo(db, repo);
   await savePlan(db, "1#1", plan);
 
   expect(await activeRepos(db)).toMatchObject([repo]);

@@ -1,4 +1,5 @@
-import { hostsAfter, present, step, valueAt, type Ecosystem } from "./project.ts";
+import { valueAt } from "../../../../contracts/shape.ts";
+import { hostsAfter, present, step, type Ecosystem } from "./project.ts";
 
 const SETUP_RUST =
   "actions-rust-lang/setup-rust-toolchain@1780873c7b576612439a134613cc4cc74ce5538c # v1.15.2";
@@ -9,12 +10,12 @@ export const cargo: Ecosystem = {
     if (!project.find("Cargo.toml")) return {};
     const manifest = project.data("Cargo.toml");
     const locked = project.find("Cargo.lock") ? " --locked" : "";
-    const scope = manifest["workspace"] && !valueAt(manifest, "workspace", "default-members");
+    const scope = manifest["workspace"] && !valueAt(manifest, ["workspace", "default-members"]);
     const flags = `${scope ? " --workspace" : ""}${locked}`;
     const formats = project.find("rustfmt.toml", ".rustfmt.toml");
     const lints =
       project.find("clippy.toml", ".clippy.toml") ??
-      valueAt(manifest["workspace"] ?? manifest, "lints", "clippy");
+      valueAt(manifest["workspace"] ?? manifest, ["lints", "clippy"]);
     const components = present(formats && "rustfmt", lints && "clippy").join(", ");
     return {
       setup: [`cargo fetch${locked}`],

@@ -1,4 +1,5 @@
-import { present, step, tableAt, valueAt, type Ecosystem, type Project } from "./project.ts";
+import { valueAt } from "../../../../contracts/shape.ts";
+import { present, step, tableAt, type Ecosystem, type Project } from "./project.ts";
 import { runsUnattended, withCallees } from "./unattended.ts";
 
 const SETUP_NODE = "actions/setup-node@2028fbc5c25fe9cf00d9f06a71cc4710d4507903 # v6.0.0";
@@ -25,7 +26,7 @@ export const node: Ecosystem = {
     if (!project.find("package.json")) return {};
     const manifest = project.data("package.json");
     const { name, setup } = managerOf(project, manifest);
-    const pinned = valueAt(manifest, "volta", "node") ?? valueAt(manifest, "engines", "node");
+    const pinned = valueAt(manifest, ["volta", "node"]) ?? valueAt(manifest, ["engines", "node"]);
     const versionFile = project.find(".nvmrc", ".node-version") ?? (pinned ? "package.json" : "");
     const sources = ["dependencies", "devDependencies"].flatMap((kind) =>
       present(...Object.values(tableAt(manifest, kind))),
@@ -52,7 +53,7 @@ export const node: Ecosystem = {
 function managerOf(project: Project, manifest: object): { name: string; setup: string[] } {
   const [, declared, version] =
     /^(npm|pnpm|yarn)@(\d+\.\d+\.\d+(?:-[\w.]+)?)/.exec(
-      present(valueAt(manifest, "packageManager")).join(""),
+      present(valueAt(manifest, ["packageManager"])).join(""),
     ) ?? [];
   const hasPnpm = project.find("pnpm-lock.yaml", "pnpm-workspace.yaml");
   const name = declared ?? (hasPnpm ? "pnpm" : project.find("yarn.lock") ? "yarn" : "npm");

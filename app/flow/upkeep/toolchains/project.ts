@@ -1,5 +1,5 @@
 import { parse as parseToml } from "smol-toml";
-import { isRecord } from "../../../../contracts/shape.ts";
+import { isRecord, valueAt } from "../../../../contracts/shape.ts";
 
 export interface Toolchain {
   setup: string[];
@@ -45,12 +45,8 @@ export class Project {
   }
 }
 
-export function valueAt(value: unknown, ...path: string[]): unknown {
-  return path.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), value);
-}
-
 export function tableAt(value: unknown, ...path: string[]): Record<string, unknown> {
-  const found = valueAt(value, ...path);
+  const found = valueAt(value, path);
   return isRecord(found) ? found : {};
 }
 

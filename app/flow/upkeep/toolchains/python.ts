@@ -1,4 +1,5 @@
-import { hostsAfter, present, step, tableAt, valueAt } from "./project.ts";
+import { valueAt } from "../../../../contracts/shape.ts";
+import { hostsAfter, present, step, tableAt } from "./project.ts";
 import type { Ecosystem, Project } from "./project.ts";
 
 const SETUP_PYTHON = "actions/setup-python@e797f83bcb11b83ae66e0230d6156d7c80228e7c # v6.0.0";
@@ -43,7 +44,7 @@ export const python: Ecosystem = {
     const mypy = tableAt(tool, "mypy");
     const versionFile =
       project.find(".python-version") ??
-      (valueAt(manifest, "project", "requires-python") ? "pyproject.toml" : "");
+      (valueAt(manifest, ["project", "requires-python"]) ? "pyproject.toml" : "");
     return {
       setup,
       gate: present(
@@ -79,7 +80,11 @@ function uv(project: Project, manifest: object): Installer {
   return {
     setup: [sync.join(" ")],
     run: "uv run --no-sync ",
-    installs: JSON.stringify([extras, groups, valueAt(manifest, "tool", "uv", "dev-dependencies")]),
+    installs: JSON.stringify([
+      extras,
+      groups,
+      valueAt(manifest, ["tool", "uv", "dev-dependencies"]),
+    ]),
     steps: [step(SETUP_UV, { "enable-cache": false })],
   };
 }
@@ -98,7 +103,7 @@ function poetry(_project: Project, manifest: object): Installer {
     "poetry install --no-interaction",
     ...Object.keys(extras).map((name) => `--extras ${name}`),
     ...Object.keys(groups).map(
-      (name) => valueAt(own, "group", name, "optional") === true && `--with ${name}`,
+      (name) => valueAt(own, ["group", name, "optional"]) === true && `--with ${name}`,
     ),
   );
   return {
@@ -114,7 +119,7 @@ function pip(project: Project, manifest: object): Installer {
   const extras = forDevelopment(manifest, "project", "optional-dependencies");
   const groups = forDevelopment(manifest, "dependency-groups");
   const isPackage =
-    project.find("setup.py") ?? valueAt(manifest, "build-system") ?? files.length === 0;
+    project.find("setup.py") ?? valueAt(manifest, ["build-system"]) ?? files.length === 0;
   const names = Object.keys(extras).join(",");
   const listed = project.text(...files).replace(/#.*/g, "");
   const declared = `${listed} ${JSON.stringify([isPackage && extras, groups])}`;
