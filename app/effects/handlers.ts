@@ -67,7 +67,7 @@ export const handlers: Handlers = {
     await addComment(client, number, body, once);
   },
 
-  "open-pull": ({ client }, pull) => openPull(client, pull),
+  "open-pull": ({ client, once }, pull) => openPull(client, pull, once.again),
   "inspect-pull": ({ client }, { number }) => inspectPull(client, number),
   dequeue: ({ client }, { nodeId }) => dequeue(client, nodeId),
   "mark-ready": ({ client }, { nodeId }) => markReady(client, nodeId),

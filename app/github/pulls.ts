@@ -7,20 +7,24 @@ import { readRef } from "./refs.ts";
 export async function openPull(
   client: RepoClient,
   wanted: EffectInput<"open-pull">,
+  again = false,
 ): Promise<EffectResult<"open-pull">> {
   const { octokit, at } = client;
   const { branch, ...fields } = wanted;
-  let pull;
+  const list = (): ReturnType<typeof octokit.rest.pulls.list> =>
+    octokit.rest.pulls.list({ ...at, head: `${at.owner}:${branch}`, base: wanted.base });
+  // A repeat may be withdrawn before it is sent, and must still report what the first attempt opened.
+  let pull:
+    | { number: number; node_id: string; title: string; draft?: boolean; head: { sha: string } }
+    | undefined = again ? (await list()).data[0] : undefined;
   try {
-    pull = (await octokit.rest.pulls.create({ ...at, ...fields, head: branch })).data;
+    pull ??= (await octokit.rest.pulls.create({ ...at, ...fields, head: branch })).data;
   } catch (error) {
     if (!hasStatus(error, 422)) throw error;
     if (wanted.draft && /draft/i.test(error.message))
       return openPull(client, { ...wanted, draft: false });
     if (/no commits between/i.test(error.message)) return { empty: true };
-    [pull] = (
-      await octokit.rest.pulls.list({ ...at, head: `${at.owner}:${branch}`, base: wanted.base })
-    ).data;
+    [pull] = (await list()).data;
     if (!pull) throw error;
   }
   return {

@@ -34,3 +34,21 @@ test("a pull request's webhook is stored while GitHub is down", async () => {
   await s.pass(2 * SECOND);
   expect(s.factCount()).toBeGreaterThan(before);
 });
+
+test("a pull request whose answer was lost is closed, if the plan is cancelled before the repeat", async () => {
+  const s = await shop();
+  let down = true;
+  s.world.intercept(async (request, forward) => {
+    const response = await forward();
+    return down && /\/pulls(\?head|$)/.test(request.url)
+      ? Response.json({}, { status: 502 })
+      : response;
+  });
+  await s.open();
+  await s.until(() => s.pullFrom("planloom/plan-1"));
+  await s.say(1, "/cancel");
+  await s.pass(MINUTE);
+  down = false;
+  await s.pass(10 * MINUTE);
+  expect(s.pullFrom("planloom/plan-1").state).toBe("closed");
+});
