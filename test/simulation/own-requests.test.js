@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { plan } from "../support/agent.js";
 import { shop } from "./shop.js";
 import { MINUTE, SECOND } from "./world/time.js";
 
@@ -36,7 +37,7 @@ test("a pull request's webhook is stored while GitHub is down", async () => {
 });
 
 test("a pull request whose answer was lost is closed, if the plan is cancelled before the repeat", async () => {
-  const s = await shop();
+  const s = await shop({ agents: { plan: () => ({ result: plan("a") }) } });
   let down = true;
   s.world.intercept(async (request, forward) => {
     const response = await forward();
@@ -45,10 +46,11 @@ test("a pull request whose answer was lost is closed, if the plan is cancelled b
       : response;
   });
   await s.open();
-  await s.until(() => s.pullFrom("planloom/plan-1"));
+  const pulls = () => s.repo.issues.filter(({ pull }) => pull);
+  await s.until(() => pulls().length > 0);
   await s.say(1, "/cancel");
   await s.pass(MINUTE);
   down = false;
   await s.pass(10 * MINUTE);
-  expect(s.pullFrom("planloom/plan-1").state).toBe("closed");
+  expect(pulls().filter(({ state }) => state === "open")).toEqual([]);
 });
