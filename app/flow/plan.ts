@@ -146,6 +146,7 @@ export interface ItemBase {
   repo: string;
   job?: ActiveJob;
   stop?: Stop;
+  stoppedAt?: number;
   lastRunUrl?: string;
 }
 

@@ -234,3 +234,21 @@ test.each([
   const lists = ["actions/runs", "commits", "issues"].map((name) => `/repos/acme/shop/${name}`);
   expect(costs).toEqual([lists, lists]);
 });
+
+test("a /resume that arrives late raises no cap that was reached after it was written", async () => {
+  const s = await shop({
+    settings: { limits: { usd_per_plan: 1 } },
+    intervals: { sweepMs: 10 * MINUTE },
+    jobs: { lengthOf: () => MINUTE },
+  });
+  await s.open();
+  await s.until(() => s.paid().length > 0);
+  const { carry } = s.world.webhooks;
+  s.world.webhooks.carry = (delivery) => delivery.name === "issue_comment" || carry(delivery);
+  await s.say(1, "/resume");
+  await s.reach("needs-you", 9 * MINUTE);
+  const { length } = s.paid();
+  await s.pass(15 * MINUTE);
+  expect([s.state(), s.paid().length]).toEqual(["needs-you", length]);
+  expect(s.messages(1).at(-1)).toContain("stopped after you wrote that");
+});

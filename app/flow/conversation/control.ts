@@ -10,7 +10,7 @@ import { unpark } from "../recovery/parking.ts";
 import { Turn } from "../turn.ts";
 import type { Child } from "../work-state.ts";
 import type { Obey } from "./commands.ts";
-import { restart, retry } from "./resuming.ts";
+import { restart, retry, STOPPED_SINCE, stoppedAfter } from "./resuming.ts";
 
 /** A command on a child's issue or PR is about that child. Anywhere else it is about the plan. */
 export function childAt(plan: Plan, at: Place): Child | undefined {
@@ -53,8 +53,10 @@ export const resume: Obey = (turn, said) => {
 const NEW_CAP =
   /^(?:to )?(\$)?(\d{1,3}(?:,\d{3})+|\d+)(\.\d{1,2})?(?: ?(\$|usd|dollars|minutes))?\.?$/i;
 
-const raise: Obey = ({ plan }, { command }) => {
+const raise: Obey = ({ plan }, said) => {
+  const { command } = said;
   const stopped = itemsOf(plan).filter(({ stop }) => stop?.cause === "plan-budget");
+  if (stopped.every((item) => stoppedAfter(item, said))) return STOPPED_SINCE;
   const caps = stopped.flatMap(({ stop }) => (stop?.cause === "plan-budget" ? [stop] : []));
   const [line = ""] = command.text.split("\n", 1);
   const [, sign, whole, cents = "", unit = sign] = NEW_CAP.exec(line) ?? [];

@@ -20,6 +20,7 @@ export function park(turn: Turn, item: Item, stop: Stop): void {
       (follows(stop, other.stop) ||
         ((other === item || isShared(stop)) && stopReason(other.stop) === stopReason(stop))),
   );
+  if (item.stop?.cause !== stop.cause) item.stoppedAt = turn.now;
   item.stop = stop;
   const { repo, number } = plan.request;
   if (item.kind === "upkeep") reportCheckup(turn, item);

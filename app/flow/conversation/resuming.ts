@@ -9,6 +9,17 @@ import type { Stop } from "../stop.ts";
 import type { Work } from "../work-state.ts";
 import type { Obey, Said } from "./commands.ts";
 
+/** GitHub's clock is not ours. */
+const SKEW_MS = 30_000;
+
+export const STOPPED_SINCE =
+  "The work stopped after you wrote that. Read why, and comment again if it should go on.";
+
+/** A command that arrives late must not spend money past a stop that its author never saw. */
+export function stoppedAfter({ stop, stoppedAt = 0 }: Item, { saidAt }: Said): boolean {
+  return stop !== undefined && stoppedAt > saidAt + SKEW_MS;
+}
+
 export const retry: Obey = ({ plan }, said) => {
   const work = workAt(plan, said.at);
   if (plan.paused || work?.paused) return "This is paused. `/resume` goes on.";
@@ -18,9 +29,10 @@ export const retry: Obey = ({ plan }, said) => {
   const retried = stopped.filter(({ stop }) => stop?.cause !== "approval");
   if (stopped.length === 0) return "Nothing has stopped, so there is nothing to retry.";
   if (retried.length === 0) return "The plan waits for `/approve` or `/replan <text>`.";
+  if (retried.every((item) => stoppedAfter(item, said))) return STOPPED_SINCE;
   if (plan.children.length === 0) rereadRequest(plan, said);
   readAgain(plan);
-  for (const item of retried) restart(plan, item);
+  for (const item of retried) if (!stoppedAfter(item, said)) restart(plan, item);
   const isDirection = said.command.text.split(/\s+/).length > 3;
   return isDirection
     ? "It runs again, but no agent is given that text. For directions, use `/refer-back <text>`."
