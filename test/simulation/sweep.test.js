@@ -237,7 +237,7 @@ test.each([
 
 test("a /resume that arrives late raises no cap that was reached after it was written", async () => {
   const s = await shop({
-    settings: { limits: { usd_per_plan: 1 } },
+    settings: { limits: { minutes_per_plan: 1 } },
     intervals: { sweepMs: 10 * MINUTE },
     jobs: { lengthOf: () => MINUTE },
   });
