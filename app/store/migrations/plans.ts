@@ -29,11 +29,7 @@ export const plans: Migration = {
       .addColumn("points", "double precision", (column) => column.notNull())
       .addColumn("usd", "double precision", (column) => column.notNull())
       .execute();
-    await schema
-      .createIndex("plans_by_installation")
-      .on("plans")
-      .columns(["installation", "state"])
-      .execute();
+    await schema.createIndex("plans_by_state").on("plans").columns(["state", "key"]).execute();
     await schema.createIndex("plans_by_repo").on("plans").columns(["repo", "state"]).execute();
 
     await schema
