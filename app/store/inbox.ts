@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Fact } from "../flow/fact.ts";
 import { addFacts, isDelivered, type NewFact } from "./facts.ts";
 import { plansByRoute } from "./plans.ts";
@@ -14,8 +14,10 @@ export interface Arrival {
   mayStart?: boolean;
 }
 
-/** So that a flood of webhooks slows other work, but never stops it. */
-const MAX_TURNS_YIELDED = 64;
+/** Webhooks that arrive this many at a time are a flood, which is over once none has for a moment. */
+const FLOOD = { size: 4, quietMs: 10 };
+/** So that a flood slows other work, but never stops it. */
+const LONGEST_YIELD_MS = 100;
 
 /** Stores facts from webhooks. Those that arrive together share one commit. */
 export class Inbox {
@@ -23,7 +25,7 @@ export class Inbox {
   readonly #onStored: (plan: string) => void;
   #batch: { arrivals: Arrival[]; stored: Promise<void> } | undefined;
 
-  #arrived = 0;
+  #floodUntil = 0;
   #lastInLine = Promise.resolve();
 
   constructor(db: Db, onStored: (plan: string) => void) {
@@ -34,27 +36,23 @@ export class Inbox {
   store(arrival: Arrival): Promise<void> {
     this.#batch ??= { arrivals: [], stored: nextTurn().then(() => this.#commit()) };
     this.#batch.arrivals.push(arrival);
-    this.#arrived += 1;
+
     return this.#batch.stored;
   }
 
   /** Lets callers through one by one, between webhooks: GitHub never sends a late one again. */
   lull(): Promise<void> {
     return (this.#lastInLine = this.#lastInLine.then(async () => {
-      for (
-        let turns = 0, seen = -1;
-        turns < MAX_TURNS_YIELDED && seen !== this.#arrived;
-        turns += 1
-      ) {
-        seen = this.#arrived;
-        await nextTurn();
-      }
+      const latest = Date.now() + LONGEST_YIELD_MS;
+      await nextTurn();
+      while (Date.now() < Math.min(this.#floodUntil, latest)) await sleep(FLOOD.quietMs);
     }));
   }
 
   async #commit(): Promise<void> {
     const arrivals = this.#batch?.arrivals ?? [];
     this.#batch = undefined;
+    if (arrivals.length >= FLOOD.size) this.#floodUntil = Date.now() + FLOOD.quietMs;
     const facts: NewFact[] = [];
     await this.#db.transaction().execute(async (tx) => {
       const plans = await plansByRoute(tx, arrivals.flatMap(routesOf));

@@ -110,7 +110,11 @@ export async function serveCopies(world, sample, copies) {
       }
     }),
   );
-  return world.serve({ DATABASE_URL: url, PLANLOOM_DATABASE: file, METRICS_TOKEN });
+  const app = await world.serve({ DATABASE_URL: url, PLANLOOM_DATABASE: file, METRICS_TOKEN });
+  // The sweep at its start reads every repository in full, which is no cost of any event.
+  const answered = () => metric(app, 'planloom_github_requests_total{status="200"}');
+  for (let before = -1; before !== (before = await answered());) await sleep(1500);
+  return app;
 }
 
 export async function metric({ url }, name) {
