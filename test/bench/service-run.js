@@ -8,7 +8,9 @@ import { servedWorld, until } from "../support/served.js";
 import { median, p99, repeat, thousands } from "./figures.js";
 import { metric, sampleOf, sendLoad, serveCopies } from "./webhook-load.js";
 
-const ROUNDS = 3;
+/** Both servers get faster for several thousand requests, as V8 compiles them. */
+const WARM_UPS = 3;
+const ROUNDS = 5;
 
 async function inWorld(options, work) {
   const world = await servedWorld(options);
@@ -21,15 +23,15 @@ async function inWorld(options, work) {
   }
 }
 
-/** Loads the apps in turn, so that a busy machine slows them alike. The first round warms them up. */
+/** Loads the apps in turn, so that a busy machine slows them alike. */
 async function inTurns(loads) {
-  const rounds = await repeat(ROUNDS + 1, async () => {
+  const rounds = await repeat(WARM_UPS + ROUNDS, async () => {
     const results = [];
     for (const { app, sample, ...load } of loads) results.push(await sendLoad(app, sample, load));
     return results;
   });
   return loads.map((_, at) => {
-    const own = rounds.slice(1).map((results) => results[at]);
+    const own = rounds.slice(WARM_UPS).map((results) => results[at]);
     const middle = (field) => median(own.map((result) => result[field]));
     const fields = ["perSecond", "cpuMs", "lagMs", "bytes"].map((field) => [field, middle(field)]);
     return { ...Object.fromEntries(fields), p99: p99(own.flatMap(({ waits }) => waits)) };
