@@ -17,7 +17,7 @@ export interface Arrival {
 /** Webhooks that arrive this many at a time are a flood, which is over once none has for a moment. */
 const FLOOD = { size: 4, quietMs: 10 };
 /** So that a flood slows other work, but never stops it. */
-const LONGEST_YIELD_MS = 100;
+const LONGEST_YIELD_MS = 250;
 
 /** Stores facts from webhooks. Those that arrive together share one commit. */
 export class Inbox {

@@ -12,6 +12,8 @@ export async function openSqlite(file: string): Promise<Kysely<Tables>> {
   database.pragma("journal_mode = WAL");
   // A webhook is acknowledged only once its fact would survive a power cut.
   database.pragma("synchronous = FULL");
+  // A longer log is copied back less often, and each page in it only once.
+  database.pragma("wal_autocheckpoint = 4000");
   const statements = new LRUCache<string, SqliteStatement>({
     max: 300,
     memoMethod: (sql) => database.prepare(sql),

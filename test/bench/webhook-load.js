@@ -123,6 +123,12 @@ export async function metric({ url }, name) {
   return Number(lines.find((line) => line.startsWith(`${name} `))?.slice(name.length) ?? 0);
 }
 
+/** GitHub's are version 1 UUIDs, which start with the low bits of a clock that ticks each 100 ns. */
+function deliveryId() {
+  const ticks = Math.round(performance.now() * 10_000) % 2 ** 32;
+  return `${ticks.toString(16).padStart(8, "0")}${randomUUID().slice(8)}`;
+}
+
 /** Sends `count` signed webhooks, spread over the plans, and waits until all are decided. */
 export async function sendLoad(app, sample, { plans, count, connections }) {
   const { payload } = sample;
@@ -140,7 +146,7 @@ export async function sendLoad(app, sample, { plans, count, connections }) {
       const headers = {
         "content-type": "application/json",
         "x-github-event": "issues",
-        "x-github-delivery": randomUUID(),
+        "x-github-delivery": deliveryId(),
         "x-hub-signature-256": signature,
       };
       request(app.url, { method: "POST", agent, headers }, (response) =>
