@@ -95,6 +95,8 @@ export async function serveCopies(world, sample, copies) {
           ...worksOf(plan).flatMap(({ issue, pull }) => [issue, pull]),
         ])
           if (numbered) numbered.number += shift;
+        // The sweep reads the checks of a fresh commit, and no installation pushes 10,000 at once.
+        for (const { pull } of worksOf(plan)) if (pull) pull.triggeredAt -= 3_600_000;
         const key = route.issue(id, plan.request.number);
         if (shift === 0) {
           await addRepo(tx, { ...sample.row, id, slug });
