@@ -2,6 +2,7 @@ import * as z from "zod";
 import { changedFile } from "./change.ts";
 import { coercion } from "./coerce.ts";
 import { CONTRACT_VERSION } from "./job.ts";
+import { panel } from "./panel.ts";
 import { duplicate } from "./roles/dedupe/contract.ts";
 import { discovery } from "./roles/implementer_discovery/contract.ts";
 import { proposedPlan } from "./roles/planner/contract.ts";
@@ -77,6 +78,7 @@ const notes = z.object({
   discovery: discovery.optional(),
   /** The paths that a merge needed an agent for. None if git and the lock files' tools were enough. */
   conflicts: z.array(z.string()).optional(),
+  panel: panel.optional(),
   probe: z.object({ passed: z.boolean(), log: z.string() }).optional(),
 });
 export type Notes = z.infer<typeof notes>;

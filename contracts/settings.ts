@@ -38,7 +38,29 @@ const phases = z.strictObject({
   discovery: z
     .boolean()
     .default(true)
-    .describe("Have an agent read the code before the implementer starts."),
+    .describe("Have an agent read the code before the implementer or the reviewer starts."),
+  panel: z
+    .boolean()
+    .default(true)
+    .describe(
+      "Review a PR into the default branch through several lenses, and have skeptics test their findings.",
+    ),
+  second_opinion: z
+    .boolean()
+    .default(true)
+    .describe("After a final approval, have a fresh reviewer look for the reason not to merge."),
+  qa: z
+    .boolean()
+    .default(false)
+    .describe("Have agents test the running app in a browser before the final review."),
+  docs: z
+    .boolean()
+    .default(false)
+    .describe("Have agents update the documentation before the final review."),
+  parity: z
+    .boolean()
+    .default(false)
+    .describe("Compare the plan and the code with a reference implementation."),
 });
 
 const limits = z.strictObject({

@@ -15,7 +15,7 @@ import { freshPostgres } from "./postgres.js";
 import { watchTraffic } from "./watch.js";
 
 /** Tests that are about these phases set `phases: {}`. */
-const FEW_PHASES = { plan_review: false, discovery: false };
+const FEW_PHASES = { plan_review: false, discovery: false, panel: false, second_opinion: false };
 
 const WAIT_MS = 60_000;
 

@@ -100,7 +100,7 @@ export async function servedWorld({ children = ["a", "b"], env: shared } = {}) {
     });
     const account = hub.account("writer");
     repo.roles.set(account.login, "write");
-    const phases = { plan_review: false, discovery: false };
+    const phases = { plan_review: false, discovery: false, panel: false, second_opinion: false };
     const files = {
       [WORKFLOW_PATH]: workflowFile(identity.bot.login, { uses: PUBLISHED_ACTION }),
       [SETTINGS_PATH]: stringify({

@@ -44,7 +44,7 @@ const task = baseTask.extend({
 });
 export type ReviewerTask = z.infer<typeof task>;
 
-const concern = z.object({
+export const concern = z.object({
   severity: severity.describe(
     "A blocker or a major concern stops the merge; a minor one does not.",
   ),
