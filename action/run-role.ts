@@ -34,7 +34,7 @@ export async function runRole<RoleTask extends Task, Result>(
   const [engine, { ModelProxy }, guidance] = await Promise.all([
     engines[name](),
     import("./proxy/model-proxy.ts"),
-    readGuidance(inputs.defaultCheckout, role.name),
+    readGuidance(inputs.defaultCheckout, role.name, settings.layers),
   ]);
   const prompt = renderPrompt(role, task, { delivery: engine.delivery, added: guidance.whole });
   const submissions = new Submissions((payload) => judge(session, role, task, payload, inspect));

@@ -83,6 +83,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
     base: sha,
     /** A fork's pull request, of which nothing may run. */
     foreign: z.boolean().default(false),
+    /** The whole plan is one child of a few points. */
+    trivial: z.boolean().default(false),
   }),
   common.extend({ kind: z.literal("retitle"), task: prEditor.task }),
 ]);

@@ -32,6 +32,14 @@ const dollars = z.number().nonnegative();
 const price = z.strictObject({ input: dollars, output: dollars, cached_input: dollars.optional() });
 export type Price = z.infer<typeof price>;
 
+const invariant = z.strictObject({
+  paths: strings("The code that must keep it.").refine(
+    (paths) => paths.length > 0,
+    "must name at least one path",
+  ),
+  test: z.string().trim().min(1, "must not be empty"),
+});
+
 const phases = z.strictObject({
   dedupe: z.boolean().default(true).describe("Compare new work with work in flight."),
   plan_review: z.boolean().default(true).describe("Have a second agent review each plan."),
@@ -190,6 +198,21 @@ export const settingsSchema = z
     limits: limits.prefault({}),
     sandbox: sandbox.prefault({}),
     protected_paths: strings("More paths that agents may not change, as `.gitignore` patterns."),
+    layers: z
+      .record(z.string().trim().min(1), z.string().trim().min(1, "must not be empty"))
+      .default({})
+      .describe(
+        "For a `.gitignore` pattern, the document with that code's conventions. Agents get it from the default branch.",
+      ),
+    invariants: z
+      .record(z.string(), invariant)
+      .default({})
+      .describe(
+        "For each thing that must stay true: the `paths` that can break it, and the `test` that guards it.",
+      ),
+    sensitive_paths: strings(
+      "Paths in which the reviewer wants a test for each change of behaviour, as `.gitignore` patterns.",
+    ),
     dummy_secrets: strings(
       "What the secret scanner finds is accepted if it contains one of these texts.",
     ),

@@ -1,4 +1,5 @@
 import { isQuestion } from "../../../contracts/role.ts";
+import { isTrivial } from "../../../contracts/roles/planner/contract.ts";
 import { approves } from "../../../contracts/roles/reviewer/checks.ts";
 import { reviewView } from "../../views/review.ts";
 import { concernsFor, openConcerns } from "../building/concerns.ts";
@@ -7,7 +8,7 @@ import { park, parkUnfinished } from "../conversation/park.ts";
 import { uncheckedFixes } from "../conversation/remarks.ts";
 import { probesOf } from "../integration/probes.ts";
 import { commonTask, queueJob, type JobRule } from "../jobs/lifecycle.ts";
-import { currentReview, isFinal, required, targetOf } from "../lookup.ts";
+import { currentReview, isFinal, liveChildren, required, targetOf } from "../lookup.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 import { checksOf } from "./checks.ts";
@@ -36,6 +37,7 @@ const review: JobRule<"review", Work> = {
   describe: (plan, work, found) => ({
     base: required(found.base, "the merge base"),
     foreign: work.kind === "plan-pull" && work.guest?.source?.fork === true,
+    trivial: isTrivial(liveChildren(plan).map(({ planned }) => planned)),
     task: {
       ...commonTask(plan, work),
       history: work.history,
@@ -46,7 +48,11 @@ const review: JobRule<"review", Work> = {
       no_change: work.revision?.noop,
       related_changes: found.related,
       proved_after_merge: work.kind === "plan-pull" ? probesOf(plan).map(({ text }) => text) : [],
+      // The job fills these in from its checkout.
       diff: "",
+      layers: [],
+      invariants: [],
+      sensitive_paths: [],
     },
   }),
 

@@ -30,6 +30,18 @@ const task = baseTask.extend({
     z.string(),
     "Checked once the plan is merged. A criterion that rests only on these is `not_applicable` here.",
   ),
+  layers: list(
+    z.object({ document: z.string(), changed: z.array(z.string()) }),
+    "The changed files that each conventions document governs. Its text is in the repository's guidance.",
+  ),
+  invariants: list(
+    z.object({ name: z.string(), test: z.string(), changed: z.array(z.string()) }),
+    "What must stay true, the test that guards it, and the changed files that could break it.",
+  ),
+  sensitive_paths: list(
+    z.string(),
+    "Changed files in which each change of behaviour needs a test.",
+  ),
   history: historyField,
   fixes: list(
     z.object({
@@ -55,7 +67,9 @@ export const concern = z.object({
   class: z
     .string()
     .optional()
-    .describe("`criterion_contradiction` when the change does the opposite of a criterion."),
+    .describe(
+      "`criterion_contradiction`: the change does the opposite of a criterion. `coverage_regression`: it weakens an invariant's test. `coverage_gap`: it changes guarded or sensitive behaviour that no test covers. `coverage_missing_invariant`: it adds a rule that the settings should name as an invariant.",
+    ),
 });
 export type Concern = z.infer<typeof concern>;
 
