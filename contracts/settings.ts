@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { qaSettings } from "./qa.ts";
 import { roles } from "./roles/index.ts";
 
 export const SETTINGS_PATH = ".github/planloom.yml";
@@ -197,6 +198,7 @@ export const settingsSchema = z
     phases: phases.prefault({}),
     limits: limits.prefault({}),
     sandbox: sandbox.prefault({}),
+    qa: qaSettings.optional(),
     protected_paths: strings("More paths that agents may not change, as `.gitignore` patterns."),
     layers: z
       .record(z.string().trim().min(1), z.string().trim().min(1, "must not be empty"))
@@ -216,6 +218,10 @@ export const settingsSchema = z
     dummy_secrets: strings(
       "What the secret scanner finds is accepted if it contains one of these texts.",
     ),
+  })
+  .refine((settings) => settings.qa !== undefined || !settings.phases.qa, {
+    path: ["qa"],
+    message: "is needed, with `start` and `url`, because `phases.qa` is on",
   })
   .refine((settings) => settings.agent_command !== undefined || !usesCommand(settings), {
     path: ["agent_command"],

@@ -6,6 +6,7 @@ import type { ReviewerTask, Verdict } from "../../contracts/roles/reviewer/contr
 import type { Attempt, Feedback } from "../../contracts/task.ts";
 import type { Place } from "./fact.ts";
 import type { ItemBase } from "./plan.ts";
+import type { Qa } from "./review/qa-state.ts";
 
 /** Something that is implemented, reviewed and merged. */
 export type Work = Child | PlanPull;
@@ -23,6 +24,7 @@ interface WorkBase extends ItemBase {
   revision?: Revision;
   /** Its code is on its own branch. Until then it is held under `refs/planloom/`. */
   published: boolean;
+  qa?: Qa;
   review?: Review;
   pull?: Pull;
   /** Concerns that outlive a revision. The rest are read off the revision. */

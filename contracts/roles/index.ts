@@ -7,6 +7,8 @@ import { mergeResolver } from "./merge_resolver/contract.ts";
 import { planReviewer } from "./plan_reviewer/contract.ts";
 import { planner } from "./planner/contract.ts";
 import { prEditor } from "./pr_editor/contract.ts";
+import { qaPlanner } from "./qa_planner/contract.ts";
+import { qaTester } from "./qa_tester/contract.ts";
 import { reviewer } from "./reviewer/contract.ts";
 
 export const roles: readonly Role[] = [
@@ -16,6 +18,8 @@ export const roles: readonly Role[] = [
   implementerDiscovery,
   implementer,
   reviewer,
+  qaPlanner,
+  qaTester,
   prEditor,
   mergeResolver,
   assemblyFixer,
