@@ -8,6 +8,7 @@ import type { Feedback } from "../../contracts/task.ts";
 import type { EffectType } from "./effect.ts";
 import type { Origin } from "./fact.ts";
 import type { Amounts, Reservation, Resource } from "./jobs/budget.ts";
+import type { Mode } from "./planning/modes.ts";
 import type { Shelf, Whereabouts } from "./reach/sites.ts";
 import type { Rules } from "./review/rules-type.ts";
 import type { Stop } from "./stop.ts";
@@ -19,6 +20,8 @@ export interface Plan extends Whereabouts {
   /** Tells this plan from an earlier one for the same issue. */
   id: string;
   startedBy: string;
+  /** What its start label asks for. Without one, it builds. */
+  mode?: Mode;
   /** When it was first decided. */
   since?: number;
   request: Request;

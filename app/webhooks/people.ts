@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { priorityIn } from "../../contracts/priority.ts";
 import { parseComment } from "../flow/conversation/parse-command.ts";
 import type { Origin } from "../flow/fact.ts";
+import { isStartLabel } from "../flow/planning/modes.ts";
 import { route } from "../flow/routes.ts";
 import type { Arrival } from "../store/inbox.ts";
 import { BUTTONS, CHECK_PREFIX } from "../views/checks.ts";
@@ -14,7 +15,6 @@ import {
   type Repository,
   type Routed,
 } from "./routing.ts";
-export const START_LABEL = "planloom";
 
 interface Subject extends Labelled {
   id: number | bigint;
@@ -108,10 +108,7 @@ export function labelled(
   label: string | undefined,
   saidAt: number,
 ): Routed | false {
-  const origin =
-    label?.toLowerCase() === START_LABEL &&
-    issue.state !== "closed" &&
-    originOf(sent, issue, saidAt);
+  const origin = isStartLabel(label) && issue.state !== "closed" && originOf(sent, issue, saidAt);
   return (
     origin && {
       ...about(sent.repository, issue.number, () => ({ type: "labelled", ...origin })),

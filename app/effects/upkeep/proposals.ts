@@ -2,6 +2,7 @@ import { blobId } from "../../../contracts/change.ts";
 import { WORKFLOW_PATH } from "../../../contracts/job.ts";
 import { ORGANISATION_REPO, SETTINGS_PATH } from "../../../contracts/settings.ts";
 import { branchRef } from "../../flow/lookup.ts";
+import { START_LABELS } from "../../flow/planning/modes.ts";
 import { proposeToolchain, TOOLCHAIN_FILES } from "../../flow/upkeep/toolchain.ts";
 import type { RepoClient } from "../../github/client.ts";
 import { createCommit, newFiles } from "../../github/commits.ts";
@@ -21,7 +22,6 @@ import {
   upgradeBody,
 } from "../../views/upkeep.ts";
 import { workflowFile } from "../../views/workflow.ts";
-import { START_LABEL } from "../../webhooks/people.ts";
 import type { Context } from "../context.ts";
 import { publishAction } from "../publish-action.ts";
 
@@ -68,7 +68,7 @@ export async function proposeOnboarding(
   );
   const toolchain = proposeToolchain(names, Object.fromEntries(texts));
   const keepsSettings = holdsDefaults || entries.has(SETTINGS_PATH);
-  await defineLabel(client, START_LABEL, "Has Planloom plan and build this issue");
+  for (const { name, purpose } of START_LABELS) await defineLabel(client, name, purpose);
   return propose(client, repo, head, {
     branch,
     title: "Set up Planloom",

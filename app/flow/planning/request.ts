@@ -3,6 +3,7 @@ import { visibleText } from "../../views/visible-text.ts";
 import type { Origin } from "../fact.ts";
 import type { Plan, Request } from "../plan.ts";
 import { hasContent, readCriteria } from "./criteria.ts";
+import { modeOf } from "./modes.ts";
 
 export function newPlan(fact: Origin, directions: Feedback[] = []): Plan {
   const orders = [{ kind: "new" as const, directions }];
@@ -10,6 +11,7 @@ export function newPlan(fact: Origin, directions: Feedback[] = []): Plan {
     id: fact.planId,
     installation: fact.installation,
     startedBy: fact.by,
+    mode: modeOf(fact.request.labels),
     request: readRequest(fact.outside ? asRendered(fact.request) : fact.request),
     repos: {},
     planning: { kind: "planning", id: "planning", repo: fact.request.repo, unread: true, orders },

@@ -1,3 +1,4 @@
+import { isStartLabel } from "../../flow/planning/modes.ts";
 import { route } from "../../flow/routes.ts";
 import { digest } from "../../flow/show.ts";
 import { ignoring } from "../../github/errors.ts";
@@ -5,7 +6,7 @@ import { listed, type ListedIssue } from "../../github/listings.ts";
 import { plansOn } from "../../store/plans.ts";
 import { STATE_LABELS } from "../../views/states.ts";
 import { issueClosed, pullChanged, pullPushed } from "../changes.ts";
-import { discussionChanged, START_LABEL } from "../people.ts";
+import { discussionChanged } from "../people.ts";
 import { isPerson, labelsOf } from "../routing.ts";
 import { tell, tellIfNew, type Look } from "./look.ts";
 import { hearPeople, type Thread } from "./people.ts";
@@ -71,10 +72,7 @@ async function sweepIssue(look: Look, issue: ListedIssue): Promise<void> {
 async function readThread({ client, reads }: Look, issue: ListedIssue): Promise<Thread> {
   const { number, pull_request: isPull } = issue;
   const isRequest =
-    !isPull &&
-    labelsOf(issue).some(
-      (name) => name.toLowerCase() === START_LABEL || STATE_LABELS.includes(name),
-    );
+    !isPull && labelsOf(issue).some((name) => isStartLabel(name) || STATE_LABELS.includes(name));
   const events = isRequest
     ? await reads.list(client, `/issues/${number}/events`, {}, listed.events)
     : [];

@@ -1,5 +1,6 @@
 import { isOfUnknownPlan } from "../../effects/vetting.ts";
 import type { Fact } from "../../flow/fact.ts";
+import { isStartLabel } from "../../flow/planning/modes.ts";
 import { route } from "../../flow/routes.ts";
 import { isAcknowledged, isUneditedSince } from "../../github/comments.ts";
 import type {
@@ -17,7 +18,6 @@ import {
   labelled,
   originOf,
   relabelled,
-  START_LABEL,
   type CommentKind,
   type Sent,
 } from "../people.ts";
@@ -92,7 +92,7 @@ function forgottenIn(look: Look, { issue, events }: Thread): Fact | false {
   );
   if (!shown || issue.state === "closed") return false;
   const starter = added.findLast(
-    ({ label, actor }) => label?.name.toLowerCase() === START_LABEL && isPerson(actor ?? undefined),
+    ({ label, actor }) => isStartLabel(label?.name) && isPerson(actor ?? undefined),
   );
   const login = (starter?.actor ?? issue.user)?.login ?? "ghost";
   const origin = originOf(sentBy(look, { login, type: "User" }), issue, shown.created_at);
@@ -100,12 +100,13 @@ function forgottenIn(look: Look, { issue, events }: Thread): Fact | false {
 }
 
 async function labelsIn(look: Look, { issue, events }: Thread): Promise<Said[]> {
-  const isOn = labelsOf(issue).some((name) => name.toLowerCase() === START_LABEL);
+  const present = labelsOf(issue).map((name) => name.toLowerCase());
   const sinceClosed = events.slice(events.findLastIndex(({ event }) => event === "closed") + 1);
   const said: Said[] = [];
   for (const { id, event, actor, label, created_at: time } of sinceClosed) {
     if (time < look.from || !label) continue;
     const sent = sentBy(look, actor);
+    const isOn = present.includes(label.name.toLowerCase());
     const routed =
       (event === "labeled" && isOn && labelled(sent, issue, label.name, time)) ||
       relabelled(sent, issue, label.name);
