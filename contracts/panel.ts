@@ -1,5 +1,10 @@
 import * as z from "zod";
-import { concern } from "./roles/reviewer/contract.ts";
+import { stopsMerge } from "./roles/reviewer/checks.ts";
+import { concern, type Verdict } from "./roles/reviewer/contract.ts";
+import { covers, mostSeriousFirst } from "./same-concern.ts";
+
+/** Its name among a panel's reports and sources, and in the setting `roles`. */
+export const SECOND_OPINION = "second_opinion";
 
 const finding = concern.extend({
   /** The lenses that raised it, or `second_opinion`. */
@@ -22,3 +27,19 @@ export const panel = z.object({
   summarised: z.array(z.string()),
 });
 export type Panel = z.infer<typeof panel>;
+
+/**
+ * The final verdict: each finding that was not refuted is among its concerns, and a blocker or a
+ * major one rules out `merge`. Applying it again changes nothing.
+ */
+export function withFindings(verdict: Verdict, findings: readonly PanelFinding[]): Verdict {
+  const standing = findings
+    .filter((one) => one.standing !== "refuted")
+    .map((one) => concern.parse(one));
+  const added = standing.filter((one) => !verdict.concerns.some((own) => covers(own, one)));
+  const kept = verdict.concerns.filter((own) => !added.some((one) => covers(one, own)));
+  const concerns = mostSeriousFirst([...kept, ...added]);
+  if (verdict.decision !== "merge" || !concerns.some(stopsMerge)) return { ...verdict, concerns };
+  const rationale = `Other agents found what must be fixed first. The reviewer alone would have merged: ${verdict.rationale}`;
+  return { ...verdict, decision: "refer-back", rationale, concerns };
+}

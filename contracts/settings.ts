@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SECOND_OPINION } from "./panel.ts";
 import { qaSettings } from "./qa.ts";
 import { roles } from "./roles/index.ts";
 
@@ -136,9 +137,16 @@ export const settingsSchema = z
       .optional()
       .describe("The shell command for `engine: command`."),
     roles: z
-      .strictObject(Object.fromEntries(roles.map(({ name }) => [name, roleSettings.optional()])))
+      .strictObject(
+        Object.fromEntries(
+          [...roles.map(({ name }) => name), SECOND_OPINION].map((name) => [
+            name,
+            roleSettings.optional(),
+          ]),
+        ),
+      )
       .default({})
-      .describe("For each role by name: `engine`, `model` and `effort`."),
+      .describe("For each role by name, and for `second_opinion`: `engine`, `model` and `effort`."),
     prices: z
       .record(z.string(), price)
       .default({})

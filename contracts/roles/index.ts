@@ -3,6 +3,7 @@ import { assemblyFixer } from "./assembly_fixer/contract.ts";
 import { dedupe } from "./dedupe/contract.ts";
 import { implementer } from "./implementer/contract.ts";
 import { implementerDiscovery } from "./implementer_discovery/contract.ts";
+import { lens } from "./lens/contract.ts";
 import { mergeResolver } from "./merge_resolver/contract.ts";
 import { planReviewer } from "./plan_reviewer/contract.ts";
 import { planner } from "./planner/contract.ts";
@@ -10,6 +11,8 @@ import { prEditor } from "./pr_editor/contract.ts";
 import { qaPlanner } from "./qa_planner/contract.ts";
 import { qaTester } from "./qa_tester/contract.ts";
 import { reviewer } from "./reviewer/contract.ts";
+import { reviewerDiscovery } from "./reviewer_discovery/contract.ts";
+import { skeptic } from "./skeptic/contract.ts";
 
 export const roles: readonly Role[] = [
   dedupe,
@@ -17,6 +20,9 @@ export const roles: readonly Role[] = [
   planReviewer,
   implementerDiscovery,
   implementer,
+  reviewerDiscovery,
+  lens,
+  skeptic,
   reviewer,
   qaPlanner,
   qaTester,

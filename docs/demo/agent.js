@@ -94,6 +94,34 @@ const roles = {
     };
   },
 
+  reviewer_discovery: () => ({
+    diff_summary: task.title,
+    criteria_map: "Each function has a test file of the same name.",
+    first_thoughts: "It follows src/cart.js.",
+    concerns: "Percentages outside 0 to 100.",
+    lean: "Merge, if the bounds hold.",
+  }),
+
+  lens: () => ({
+    findings:
+      task.lens === "correctness"
+        ? [
+            {
+              severity: "major",
+              file: "src/receipt.js",
+              line: 8,
+              comment: "Tax may be charged on a negative amount.",
+            },
+          ]
+        : [],
+  }),
+
+  skeptic: () => ({
+    real: false,
+    confidence: "high",
+    evidence: "src/discount.js:2 caps the discount at the subtotal.",
+  }),
+
   reviewer() {
     const sound = !task.diff.includes("+export function discount") || task.diff.includes(CAP);
     const concern = {

@@ -53,6 +53,13 @@ export const discovery = Object.fromEntries(
   ]),
 );
 
+const briefing = Object.fromEntries(
+  ["diff_summary", "criteria_map", "first_thoughts", "concerns", "lean"].map((field) => [
+    field,
+    `About the ${field}.`,
+  ]),
+);
+
 /** What each role does when a test's own script returns nothing. */
 const usual = {
   dedupe: () => ({ duplicates: [] }),
@@ -64,6 +71,9 @@ const usual = {
     write(task.footprint[0] ?? "plan.txt", `cycle ${task.cycle}\n`);
     return done;
   },
+  reviewer_discovery: () => briefing,
+  lens: () => ({ findings: [] }),
+  skeptic: () => ({ real: true, confidence: "high", evidence: "Saw it too." }),
   reviewer: ({ task }) => verdict(task, "merge"),
 };
 

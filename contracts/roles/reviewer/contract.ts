@@ -3,9 +3,10 @@ import { list, repoPath, text } from "../../fields.ts";
 import type { Role } from "../../role.ts";
 import { baseTask, historyField, relatedChangesField, severity } from "../../task.ts";
 import { checkVerdict } from "./checks.ts";
+import { panelFields } from "./panel-fields.ts";
 import prompt from "./prompt.md";
 
-const task = baseTask.extend({
+export const reviewerTask = baseTask.extend({
   final: z
     .boolean()
     .default(false)
@@ -42,6 +43,7 @@ const task = baseTask.extend({
     z.string(),
     "Changed files in which each change of behaviour needs a test.",
   ),
+  ...panelFields,
   history: historyField,
   fixes: list(
     z.object({
@@ -54,7 +56,7 @@ const task = baseTask.extend({
     "What people asked for and the implementer says it fixed, numbered from 1.",
   ),
 });
-export type ReviewerTask = z.infer<typeof task>;
+export type ReviewerTask = z.infer<typeof reviewerTask>;
 
 export const concern = z.object({
   severity: severity.describe(
@@ -103,7 +105,7 @@ export const reviewer: Role<ReviewerTask, Verdict> = {
   prompt,
   writes: false,
   mayAsk: false,
-  task,
+  task: reviewerTask,
   result,
   check: checkVerdict,
 };
