@@ -47,9 +47,15 @@ export async function runJob(inputs: Inputs, cancelled: AbortSignal): Promise<Ar
     product = { failure: failureOf(error) };
   }
   // A change is refused for a secret, never altered. A result may have to quote its task exactly.
-  const { change, ...texts } = { runs, notes, ...product };
+  const { change, screenshots, ...texts } = { runs, notes, ...product };
   const masked = maskTexts(texts, { values, dummies, published: sent });
-  return { version: CONTRACT_VERSION, task_hash: sent && hashJob(sent), ...masked, change };
+  return {
+    version: CONTRACT_VERSION,
+    task_hash: sent && hashJob(sent),
+    ...masked,
+    change,
+    screenshots,
+  };
 }
 
 /** Runs none of the repository's code, so it need not wait for the guard. */
@@ -88,7 +94,7 @@ function parseJob(json: string): Job {
 /** A base that only a failed gate needs is fetched then. */
 function commitsOf(job: Job): string[] {
   if (job.kind === "resolve") return [job.commit, job.ours, job.base];
-  return job.kind === "review" ? [job.commit, job.base] : [job.commit];
+  return job.kind === "review" || job.kind === "qa" ? [job.commit, job.base] : [job.commit];
 }
 
 function deadline(minutes: number): AbortSignal {

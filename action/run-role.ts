@@ -83,6 +83,7 @@ export async function runRole<RoleTask extends Task, Result>(
             inputs.transcripts &&
             join(inputs.transcripts, `${session.runs.length + 1}-${role.name}.log`),
           toolCache: inputs.toolCache,
+          browser: session.browser,
           ...session.sandbox.agent(
             session,
             role,

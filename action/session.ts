@@ -1,6 +1,7 @@
 import type { Notes, RoleRun } from "../contracts/artifact.ts";
 import type { Checkout } from "../contracts/role.ts";
 import type { Settings } from "../contracts/settings.ts";
+import type { Conversation } from "./engines/engine.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Repository } from "./repository.ts";
@@ -24,6 +25,7 @@ export interface Session {
   elsewhere?: Checkout["elsewhere"];
   /** For an agent that people can steer while it works. */
   inbox?: Inbox;
+  browser?: Conversation["browser"];
   /** The checkout is a fork's, so nothing in it may run. */
   foreign?: boolean;
 }

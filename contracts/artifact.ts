@@ -3,6 +3,7 @@ import { changedFile } from "./change.ts";
 import { coercion } from "./coerce.ts";
 import { CONTRACT_VERSION } from "./job.ts";
 import { panel } from "./panel.ts";
+import { qaReport, screenshots } from "./qa.ts";
 import { duplicate } from "./roles/dedupe/contract.ts";
 import { discovery } from "./roles/implementer_discovery/contract.ts";
 import { proposedPlan } from "./roles/planner/contract.ts";
@@ -49,6 +50,7 @@ const failure = z.object({
     "blocked",
     "unmergeable",
     "sandbox",
+    "qa-start",
     "provider",
     "crash",
   ]),
@@ -79,6 +81,7 @@ const notes = z.object({
   /** The paths that a merge needed an agent for. None if git and the lock files' tools were enough. */
   conflicts: z.array(z.string()).optional(),
   panel: panel.optional(),
+  qa: qaReport.optional(),
   probe: z.object({ passed: z.boolean(), log: z.string() }).optional(),
 });
 export type Notes = z.infer<typeof notes>;
@@ -94,6 +97,7 @@ const product = z.object({
   change: z.array(changedFile).optional(),
   /** Only beside a result that is no question. */
   read: z.array(readComment).optional(),
+  screenshots: screenshots.optional(),
   gate_failure: commandFailure.optional(),
   failure: failure.optional(),
   notes: notes.optional(),

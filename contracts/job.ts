@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import * as z from "zod";
 import { sha } from "./fields.ts";
+import { testRun } from "./qa.ts";
 import type { Role } from "./role.ts";
 import { assemblyFixer } from "./roles/assembly_fixer/contract.ts";
 import { implementer } from "./roles/implementer/contract.ts";
@@ -10,6 +11,7 @@ import { mergeResolver } from "./roles/merge_resolver/contract.ts";
 import { amendingPlanner } from "./roles/planner/amendment.ts";
 import { planner } from "./roles/planner/contract.ts";
 import { prEditor } from "./roles/pr_editor/contract.ts";
+import { qaPlanner } from "./roles/qa_planner/contract.ts";
 import { reviewer } from "./roles/reviewer/contract.ts";
 import { settingsSchema } from "./settings.ts";
 import { baseTask } from "./task.ts";
@@ -86,6 +88,15 @@ export const jobSchema = z.discriminatedUnion("kind", [
     /** The whole plan is one child of a few points. */
     trivial: z.boolean().default(false),
   }),
+  common.extend({
+    kind: z.literal("qa"),
+    task: qaPlanner.task,
+    base: sha,
+    /** As earlier rounds left them. With none, the job plans them. */
+    tests: z.array(testRun),
+    /** No round can follow, so every test runs. */
+    last: z.boolean(),
+  }),
   common.extend({ kind: z.literal("retitle"), task: prEditor.task }),
 ]);
 export type Job = z.infer<typeof jobSchema>;
@@ -103,6 +114,7 @@ export const leadRoles = {
   review: reviewer,
   resolve: mergeResolver,
   assemble: assemblyFixer,
+  qa: qaPlanner,
   retitle: prEditor,
 } satisfies Record<JobKind, Role | undefined>;
 export type ResultOf<Kind extends JobKind> = z.infer<

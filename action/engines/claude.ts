@@ -19,19 +19,24 @@ export const claude = cliEngine({
 });
 
 function configure(conversation: Conversation, { home, url, noticeUrl }: Places): Invocation {
-  const { role, model, effort, inbox, foreign, experiments } = conversation;
+  const { role, model, effort, inbox, foreign, experiments, browser } = conversation;
   const shell = foreign ? [] : ["Bash"];
   const tools = ["Read", "Grep", "Glob", ...shell, ...(role.writes ? ["Write", "Edit"] : [])];
   const edits = role.writes ? ["Edit(./**)", `Edit(/${experiments}/**)`] : [];
   const notice = [{ hooks: [{ type: "http", url: noticeUrl }] }];
   const hooks = inbox && { PostToolUse: notice, PostToolUseFailure: notice };
+  const mcpServers = {
+    planloom: { type: "http", url },
+    ...(browser && { browser: { type: "http", url: browser.url } }),
+  };
+  const served = Object.keys(mcpServers).map((name) => `mcp__${name}`);
   const args = [
     ["--print", "--output-format", "stream-json", "--verbose"],
     // These two keep the checkout's own hooks, servers, settings and instructions from loading.
     ["--strict-mcp-config", "--setting-sources", ""],
-    ["--mcp-config", JSON.stringify({ mcpServers: { planloom: { type: "http", url } } })],
+    ["--mcp-config", JSON.stringify({ mcpServers })],
     ["--permission-mode", "dontAsk", "--tools", tools.join(",")],
-    ["--allowedTools", [...shell, "mcp__planloom", ...edits].join(",")],
+    ["--allowedTools", [...shell, ...served, ...edits].join(",")],
     ["--settings", JSON.stringify({ hooks, sandbox: { enabled: false } })],
     // `--restricted` confines the file tools to the checkout.
     foreign ? ["--restricted"] : ["--add-dir", experiments],

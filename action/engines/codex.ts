@@ -24,6 +24,12 @@ const UNWANTED_FEATURES = [
   "unbounded_connection_retries",
 ];
 
+const MCP_OPTIONS = {
+  required: true,
+  default_tools_approval_mode: "approve",
+  tool_timeout_sec: SUBMIT_TIMEOUT_SECONDS,
+};
+
 export const codex = cliEngine({
   tool: CODEX,
   provider: "openai",
@@ -38,7 +44,7 @@ export const codex = cliEngine({
 });
 
 function configure(conversation: Conversation, { home, url, noticeCommand }: Places): Invocation {
-  const { model, effort, inbox, foreign, cwd, proxy } = conversation;
+  const { model, effort, inbox, foreign, cwd, proxy, browser } = conversation;
   const config = {
     model,
     model_reasoning_effort: effort,
@@ -52,12 +58,8 @@ function configure(conversation: Conversation, { home, url, noticeCommand }: Pla
       },
     },
     mcp_servers: {
-      planloom: {
-        url,
-        required: true,
-        default_tools_approval_mode: "approve",
-        tool_timeout_sec: SUBMIT_TIMEOUT_SECONDS,
-      },
+      planloom: { url, ...MCP_OPTIONS },
+      browser: browser && { url: browser.url, ...MCP_OPTIONS },
     },
     approval_policy: "never",
     // Its own sandbox cannot start inside the job's. With no shell, it has nothing to start one for.

@@ -33,6 +33,7 @@ export const command: Engine = {
       PLANLOOM_CHECKOUT: cwd,
       PLANLOOM_SCRATCH: conversation.experiments,
       PLANLOOM_FOREIGN: foreign && "1",
+      PLANLOOM_BROWSER: conversation.browser?.url,
     };
     const showFeedback = (): void => replaceJson(files.PLANLOOM_FEEDBACK, inbox?.waiting ?? []);
     showFeedback();

@@ -22,6 +22,8 @@ export interface Conversation {
   submit: (payload: unknown) => Promise<Answer>;
   /** Feedback that arrives while the agent works. */
   inbox?: Inbox;
+  /** The MCP server through which a tester drives the browser. */
+  browser?: { url: string; port: number; tools: readonly string[] };
   cwd: string;
   /** Set when `cwd` holds a fork's files. The folder is the checkout of the default branch. */
   foreign?: { trustedFolder: string };
@@ -66,7 +68,7 @@ export interface Engine {
 
 /** Starts an engine's program, with its way to the model proxy. */
 export function launchAgent(
-  { launch, cwd, env, signal, proxy, transcript }: Conversation,
+  { launch, cwd, env, signal, proxy, browser, transcript }: Conversation,
   file: string,
   args: readonly string[],
   own: Partial<Launch>,
@@ -77,6 +79,6 @@ export function launchAgent(
     logFile: transcript,
     ...own,
     env: { ...env, ...proxy.env, ...own.env },
-    ports: [proxy.port, ...(own.ports ?? [])],
+    ports: [proxy.port, ...(browser ? [browser.port] : []), ...(own.ports ?? [])],
   });
 }

@@ -30,14 +30,19 @@ export const gemini = cliEngine({
 
 function configure(conversation: Conversation, { home, url, noticeCommand }: Places): Invocation {
   // Left to choose a model, it would ask another one before each task.
-  const { role, model = "pro", effort, inbox, foreign, experiments } = conversation;
+  const { role, model = "pro", effort, inbox, foreign, experiments, browser } = conversation;
   // Every tool that is not listed is denied, those of MCP servers too.
   const core = [
     ["read_file", "list_directory", "glob", "grep_search"],
     foreign ? [] : ["run_shell_command"],
     role.writes ? ["write_file", "replace"] : [],
     ["mcp_planloom_submit_result", "mcp_planloom_read_feedback"],
+    browser?.tools.map((name) => `mcp_browser_${name}`) ?? [],
   ].flat();
+  const mcpServers = {
+    planloom: { httpUrl: url, trust: true, timeout: SUBMIT_TIMEOUT_SECONDS * 1000 },
+    ...(browser && { browser: { httpUrl: browser.url, trust: true } }),
+  };
   const settings = {
     security: { auth: { selectedType: "gemini-api-key" } },
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
@@ -51,13 +56,13 @@ function configure(conversation: Conversation, { home, url, noticeCommand }: Pla
     modelConfigs: { customOverrides: effort ? thinkingOverrides(effort) : [] },
     context: { includeDirectories: foreign ? [] : [experiments] },
     tools: { core, sandbox: false, shell: { enableInteractiveShell: false } },
-    mcpServers: { planloom: { httpUrl: url, trust: true, timeout: SUBMIT_TIMEOUT_SECONDS * 1000 } },
+    mcpServers,
     hooks: inbox && { AfterTool: [{ hooks: [{ type: "command", command: noticeCommand }] }] },
   };
   return {
     args: [
       ["--output-format", "stream-json", "--skip-trust", "--approval-mode", "yolo"],
-      ["--allowed-mcp-server-names", "planloom"],
+      ["--allowed-mcp-server-names", ...Object.keys(mcpServers)],
     ].flat(),
     env: {
       GEMINI_CLI_HOME: home,

@@ -18,7 +18,7 @@ export function toolFolder(tool: Tool, toolCache: string): string {
 /** Installs a pinned agent into the runner's tool cache, once, and returns its executable. */
 export async function install(
   tool: Tool,
-  { toolCache, runnerEnv, signal }: Conversation,
+  { toolCache, runnerEnv, signal }: Pick<Conversation, "toolCache" | "runnerEnv" | "signal">,
 ): Promise<string> {
   const folder = toolFolder(tool, toolCache);
   const executable = join(folder, "node_modules/.bin", tool.bin);

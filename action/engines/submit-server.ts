@@ -1,23 +1,15 @@
-import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { submissionShape } from "../../contracts/validate.ts";
 import type { Answer } from "../submissions.ts";
 import { readWithin } from "./confined.ts";
 import type { Conversation } from "./engine.ts";
+import { serveMcp, type McpServer, type McpTools } from "./mcp.ts";
 
-export interface SubmitServer {
-  port: number;
-  url: string;
+export interface SubmitServer extends McpServer {
   /** For a hook after each tool call, which tells the agent when feedback waits. */
   noticeUrl: string;
-  close(): void;
 }
 
 const READ_FEEDBACK = {
@@ -38,65 +30,31 @@ const READ_PATH = {
 
 const hookCall = z.object({ hook_event_name: z.string() });
 
-/** Serves the agent's MCP tools on loopback, at an address that only the agent is told. */
 export async function startSubmitServer(
   conversation: Conversation,
   withReader: boolean,
 ): Promise<SubmitServer> {
-  const path = `/${randomUUID()}`;
-  const tools = [
+  const list = [
+    {
+      name: "submit_result",
+      description: "Hands in your result. Call it once, when your work is finished.",
+      inputSchema: { ...submissionShape(conversation.role), type: "object" },
+    },
     ...(conversation.inbox ? [READ_FEEDBACK] : []),
     ...(withReader ? [READ_PATH] : []),
   ];
-  const routes = new Map<string, typeof notify>([
-    [path, (...call) => answer(tools, ...call)],
-    [`${path}/notice`, notify],
-  ]);
-  const http = createServer((request, response) => {
-    const route = routes.get(request.url ?? "");
-    if (!route) response.writeHead(404).end();
-    else if (request.method !== "POST") response.writeHead(405).end();
-    else route(conversation, request, response).catch(() => response.destroy());
-  });
-  await once(http.listen(0, "127.0.0.1"), "listening");
-  const { port } = http.address() as AddressInfo;
-  const url = `http://127.0.0.1:${port}${path}`;
-  return {
-    port,
-    url,
-    noticeUrl: `${url}/notice`,
-    close: () => http.close().closeAllConnections(),
-  };
-}
-
-async function answer(
-  tools: readonly { name: string }[],
-  conversation: Conversation,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> {
-  // The low-level server, because the high-level one would reject the near misses that we accept.
-  const server = new Server({ name: "planloom", version: "1" }, { capabilities: { tools: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: [
-      {
-        name: "submit_result",
-        description: "Hands in your result. Call it once, when your work is finished.",
-        inputSchema: { ...submissionShape(conversation.role), type: "object" },
-      },
-      ...tools,
-    ],
-  }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
-    const { name, arguments: input = {} } = params;
-    const { accepted, message } = await (name === READ_PATH.name && tools.includes(READ_PATH)
+  const call: McpTools["call"] = async (name, input) => {
+    const { accepted, message } = await (name === READ_PATH.name && withReader
       ? readPath(conversation, input)
       : callTool(conversation, name, input));
     return { isError: !accepted, content: [{ type: "text", text: message }] };
-  });
-  const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
-  await server.connect(transport);
-  await transport.handleRequest(request, response);
+  };
+  const server = await serveMcp(
+    "planloom",
+    { list, call },
+    { notice: (request, response) => notify(conversation, request, response) },
+  );
+  return { ...server, noticeUrl: `${server.url}/notice` };
 }
 
 async function callTool(

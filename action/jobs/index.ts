@@ -34,6 +34,8 @@ export async function perform(session: Session, job: Job): Promise<Product> {
       return resolve(session, job);
     case "assemble":
       return assemble(session, job);
+    case "qa":
+      return (await import("./qa.ts")).qa(session, job);
     case "retitle":
       return { result: await runRole(session, prEditor, job.task) };
   }

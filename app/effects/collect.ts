@@ -32,6 +32,7 @@ import { originAt, readSnapshot } from "../github/trees.ts";
 import { loadJob, saveArtifact } from "../store/jobs.ts";
 import type { Context, Handler } from "./context.ts";
 import { removeCarrier } from "./dispatch.ts";
+import { storeScreenshots } from "./screenshots.ts";
 
 /** Takes a run's artifact, trusting nothing in it. Reports no outcome while there is none to take. */
 export const collect: Handler<"collect"> = async (context, { job, runId, dispatched }) => {
@@ -129,7 +130,7 @@ async function accept(
   const job = jobSchema.parse(JSON.parse(json));
   const change = await checkedChange(context, job, artifact);
   const secrets = { dummies: job.settings.dummy_secrets, published: json };
-  const masked = maskTexts({ ...artifact, change: undefined }, secrets);
+  const masked = maskTexts({ ...artifact, change: undefined, screenshots: undefined }, secrets);
   const { failure, gate_failure: gateFailure, read } = masked;
   const result =
     failure || masked.result === undefined ? undefined : checkedResult(job, masked.result);
@@ -141,6 +142,8 @@ async function accept(
     gateFailure,
     failure,
     notes: checkedNotes(job, masked),
+    screenshots:
+      job.kind === "qa" ? await storeScreenshots(context, id, artifact.screenshots) : undefined,
   };
 }
 

@@ -26,6 +26,8 @@ export interface Outcome extends Usage {
   gateFailure?: CommandFailure;
   notes?: Notes;
   read?: ReadComment[];
+  /** Where the App has stored them. */
+  screenshots?: { test: string; commit: string; path: string }[];
   failure?: Failure;
 }
 

@@ -23,6 +23,7 @@ import { readingReports } from "./planning/reading.ts";
 import { surveyJobs } from "./planning/survey.ts";
 import { takingUpReports } from "./recovery/taking-up.ts";
 import { ciReports } from "./review/ci.ts";
+import { qaJobs } from "./review/qa.ts";
 import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
 import { showReports } from "./show.ts";
@@ -37,6 +38,7 @@ export const jobRules: JobRules = {
   ...probeJobs,
   ...checkupJobs,
   ...buildingJobs,
+  ...qaJobs,
   ...reviewJobs,
   ...titleJobs,
   ...conflictJobs,

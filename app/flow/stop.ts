@@ -43,6 +43,7 @@ export type Stop =
   | { cause: "duplicate-request"; duplicates: Duplicate[] }
   | { cause: "plan-defect"; report: PlanDefect; neighbours: string[] }
   | { cause: "probe" | "gate"; detail: string }
+  | { cause: "qa"; concerns: string[] }
   | { cause: "escalated"; rationale: string }
   | { cause: "question"; number: number; text: string; options: string[] }
   | { cause: "conflict"; branch: string }

@@ -17,6 +17,7 @@ import { currentReview, isFinal, isPaused, planPullIn } from "./lookup.ts";
 import type { Plan } from "./plan.ts";
 import { isReplanning } from "./planning/planning.ts";
 import { ciState, readChecks } from "./review/ci.ts";
+import { needsQa, startQa } from "./review/qa.ts";
 import { fixTitle } from "./review/title.ts";
 import { postReview, startReviewing } from "./review/verdict.ts";
 import { Turn } from "./turn.ts";
@@ -83,6 +84,7 @@ function takeNextStep(turn: Turn, work: Work): void {
     return startImplementing(turn, work);
   if (work.kind === "child" && work.inline && !revision.noop)
     return work.published ? noteLanded(turn, work) : undefined;
+  if (needsQa(turn.plan, work)) return startQa(turn, work);
   const review = currentReview(work);
   if (review?.verdict.decision === "rebase") return rebase(turn, work, review);
   if (!review || !approves(review.verdict)) return startReviewing(turn, work);

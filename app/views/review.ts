@@ -4,6 +4,7 @@ import { severity } from "../../contracts/task.ts";
 import { isFinal } from "../flow/lookup.ts";
 import type { Fix, Review, Work } from "../flow/work-state.ts";
 import { blocks, bullets, code, fit, inline, prose, section, table } from "./markdown.ts";
+import { qaSection } from "./qa.ts";
 
 export interface ConcernView {
   file?: string;
@@ -57,6 +58,7 @@ export function reviewView(work: Work, { verdict, runUrl, fixes }: Review): Revi
     closing: blocks(
       section("What people asked for", fixesTable(fixes, verdict)),
       section("Acceptance criteria", criteriaTable(verdict)),
+      qaSection(work),
       runUrl && `[Review job](${runUrl})`,
     ),
     runUrl,

@@ -142,6 +142,12 @@ export function explain(stop: Stop): Explanation {
         detail,
         next: `fix the cause, or \`setup\` in ${SETTINGS}, then ${RETRY}.`,
       };
+    case "qa-start":
+      return {
+        cause: "QA could not start the app or the browser.",
+        detail,
+        next: `fix the cause, or \`qa\` in ${SETTINGS}, then ${RETRY}.`,
+      };
     case "time-limit":
       return {
         cause: "the job reached its time limit.",
@@ -253,6 +259,12 @@ export function explain(stop: Stop): Explanation {
         cause: `concerns remain after ${count(stop.used, "refer-back")}.`,
         detail: bullets(stop.concerns.map((concern) => inline(concern, 1000))),
         next: `${RETRY} for a new budget, or give directions with ${STEER} on its issue or pull request.`,
+      };
+    case "qa":
+      return {
+        cause: "QA still fails in its last round.",
+        detail: bullets(stop.concerns.map((concern) => inline(concern, 1000))),
+        next: `${RETRY} for one more fix, which the final review judges with no further QA, or give directions with ${STEER} on its issue or pull request.`,
       };
     case "no-change":
       return {

@@ -8,6 +8,7 @@ import { CLAUDE_CODE } from "../../action/engines/claude.ts";
 import { CODEX } from "../../action/engines/codex.ts";
 import { GEMINI_CLI } from "../../action/engines/gemini.ts";
 import { toolFolder } from "../../action/engines/install.ts";
+import { PLAYWRIGHT_MCP } from "../../action/qa/browser.ts";
 import { roles } from "../../contracts/roles/index.ts";
 import { folderWith } from "./folders.js";
 import { protocols } from "./protocols.js";
@@ -91,10 +92,10 @@ export async function serve(listener) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-/** A runner's tool cache that already holds the three real agents. */
+/** A runner's tool cache that already holds the three real agents and the browser's server. */
 export function toolCacheWithAgents() {
   const toolCache = folderWith();
-  for (const tool of Object.values(TOOLS)) {
+  for (const tool of [...Object.values(TOOLS), PLAYWRIGHT_MCP]) {
     const installed = toolFolder(tool, toolCache);
     mkdirSync(installed, { recursive: true });
     symlinkSync(join(import.meta.dirname, "../../node_modules"), join(installed, "node_modules"));

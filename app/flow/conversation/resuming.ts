@@ -80,7 +80,10 @@ export function restart(plan: Plan, item: Item): void {
   if (item.stop?.cause === "onboarding") plan.planning.unchecked = item.stop.firstRun === "failed";
   item.stop = undefined;
   const isLate = isWork(item) && hasLateChecks(item);
-  if (isLate || ["setup", "assembly", "default-branch", "capability-gap"].includes(cause ?? ""))
+  if (
+    isLate ||
+    ["setup", "qa-start", "assembly", "default-branch", "capability-gap"].includes(cause ?? "")
+  )
     for (const readable of [plan.planning, ...plan.neighbours]) readable.mended = true;
   if (cause === "duplicate-request" && order && order.kind !== "amend") order.insisted = true;
   if (item.kind === "probe") Object.assign(item, { stale: true, state: "pending" });

@@ -19,5 +19,5 @@ export interface Qa {
 export function qaProgress(plan: Plan, work: Work): "done" | "running" | "to-come" | undefined {
   if (work.qa?.done) return "done";
   if (!isFinal(work) || plan.guest || !repoOf(plan, work).settings.phases.qa) return undefined;
-  return work.qa ? "running" : "to-come";
+  return work.qa || work.job?.kind === "qa" ? "running" : "to-come";
 }

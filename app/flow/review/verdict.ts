@@ -12,6 +12,7 @@ import { currentReview, isFinal, liveChildren, required, targetOf } from "../loo
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 import { checksOf } from "./checks.ts";
+import { testRunsOf } from "./qa.ts";
 
 export function startReviewing(turn: Turn, work: Work): void {
   // A final review takes in the other repositories, so it waits while any of them is being changed.
@@ -49,6 +50,7 @@ const review: JobRule<"review", Work> = {
       related_changes: found.related,
       proved_after_merge: work.kind === "plan-pull" ? probesOf(plan).map(({ text }) => text) : [],
       // The job fills these in from its checkout.
+      qa: work.qa && testRunsOf(work),
       diff: "",
       layers: [],
       invariants: [],

@@ -19,7 +19,6 @@ export const qaTest = z.object({
     .describe("What to do, in order, starting from a new browser."),
   expected: text("What a user then sees, exactly enough to tell right from wrong."),
 });
-export type QaTest = z.infer<typeof qaTest>;
 
 const result = z.object({
   tests: z

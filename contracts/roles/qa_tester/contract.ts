@@ -9,6 +9,7 @@ const task = baseTask.extend({
   url: z.string().default("").describe("Where the app is running."),
   test: qaTest.optional().describe("The one test that you carry out."),
 });
+export type TesterTask = z.infer<typeof task>;
 
 export const testResult = z.object({
   status: z
@@ -21,7 +22,7 @@ export const testResult = z.object({
   ),
 });
 
-export const qaTester: Role<z.infer<typeof task>, z.infer<typeof testResult>> = {
+export const qaTester: Role<TesterTask, z.infer<typeof testResult>> = {
   name: "qa_tester",
   prompt,
   writes: false,

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { list, repoPath, text } from "../../fields.ts";
+import { testRun } from "../../qa.ts";
 import type { Role } from "../../role.ts";
 import { baseTask, historyField, relatedChangesField, severity } from "../../task.ts";
 import { checkVerdict } from "./checks.ts";
@@ -44,6 +45,12 @@ export const reviewerTask = baseTask.extend({
     "Changed files in which each change of behaviour needs a test.",
   ),
   ...panelFields,
+  qa: z
+    .array(testRun)
+    .optional()
+    .describe(
+      "What testers saw of the running app in a browser, perhaps before the latest fixes. A test that is `blocked` or has no `result` proves nothing. Check that what `failed` has been fixed since.",
+    ),
   history: historyField,
   fixes: list(
     z.object({
