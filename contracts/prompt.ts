@@ -26,6 +26,8 @@ const CHANGING_FIELDS = [
   "gaps",
   "checks",
   "answers",
+  "bot_findings",
+  "earlier_verdicts",
   "history",
   "fixes",
   "cycle",

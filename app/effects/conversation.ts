@@ -7,14 +7,12 @@ import { readRef } from "../github/refs.ts";
 import { move, removeRef } from "./branches.ts";
 import type { Context, Handlers } from "./context.ts";
 
-export async function discussionOn(
-  { client, reviewer }: Context,
-  number: number,
-): Promise<Discussion> {
-  return readDiscussion(client, number, [
-    client.login,
-    ...(reviewer ? [await reviewer.login()] : []),
-  ]);
+export async function ourLogins({ client, reviewer }: Context): Promise<string[]> {
+  return [client.login, ...(reviewer ? [await reviewer.login()] : [])];
+}
+
+export async function discussionOn(context: Context, number: number): Promise<Discussion> {
+  return readDiscussion(context.client, number, await ourLogins(context));
 }
 
 export const conversationHandlers: Handlers<

@@ -5,10 +5,12 @@ import { currentName } from "../flow/reach/sites.ts";
 import { createCommit, fitOf } from "../github/commits.ts";
 import { readDiff } from "../github/diffs.ts";
 import { mergeBase, readRef } from "../github/refs.ts";
+import { readBotFindings } from "../github/reviews.ts";
 import { readSnapshot, withChange } from "../github/trees.ts";
 import { loadArtifact } from "../store/jobs.ts";
 import { holdCommit } from "./branches.ts";
 import type { Context, Handler } from "./context.ts";
+import { ourLogins } from "./conversation.ts";
 import { readOpenWork } from "./open-work.ts";
 
 type Start = Pick<Found, "commit" | "base">;
@@ -19,7 +21,7 @@ export const locate: Handler<"locate"> = async (
   { job, from, surveys = {}, diffs = [], ...wanted },
 ) => {
   const { github, client, db, plan } = context;
-  const [start, openWork, trees, related] = await Promise.all([
+  const [start, openWork, trees, related, bots] = await Promise.all([
     startOf(context, from),
     wanted.openWork ? readOpenWork(context) : [],
     Promise.all(
@@ -37,6 +39,7 @@ export const locate: Handler<"locate"> = async (
         ),
       })),
     ),
+    wanted.botsOn ? botsOn(context, wanted.botsOn) : undefined,
   ]);
   if (typeof start === "string") return { job, clash: start };
   const beside = wanted.beside && (await firstHead(context, [branchRef(wanted.beside)]));
@@ -50,8 +53,13 @@ export const locate: Handler<"locate"> = async (
     openWork,
     trees: Object.fromEntries(trees),
     related,
+    bots,
   };
 };
+
+async function botsOn(context: Context, number: number): Promise<Found["bots"]> {
+  return readBotFindings(context.client, number, await ourLogins(context));
+}
 
 async function startOf(context: Context, from: Needs["from"]): Promise<Start | Clash> {
   if ("commit" in from) return from;

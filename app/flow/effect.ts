@@ -165,7 +165,10 @@ interface Effects {
       outside: boolean;
     },
   ];
-  "post-review": [{ number: number; head: string; review: ReviewView }, { runUrl?: string }];
+  "post-review": [
+    { number: number; head: string; review: ReviewView },
+    { runUrl?: string; resolved?: string[] },
+  ];
   land: [
     { number: number; head: string; base: string; heard?: string; title: string; message: string },
     Landing,

@@ -1,4 +1,5 @@
 import type { JobFailure } from "../../contracts/artifact.ts";
+import type { Panel } from "../../contracts/panel.ts";
 import type { Duplicate } from "../../contracts/roles/dedupe/contract.ts";
 import type { PlanDefect } from "../../contracts/roles/implementer/contract.ts";
 import type { Diagnosis } from "../../contracts/task.ts";
@@ -44,6 +45,7 @@ export type Stop =
   | { cause: "plan-defect"; report: PlanDefect; neighbours: string[] }
   | { cause: "probe" | "gate"; detail: string }
   | { cause: "qa"; concerns: string[] }
+  | ({ cause: "review-gap"; runUrl: string } & Pick<Panel, "reports" | "unread">)
   | { cause: "escalated"; rationale: string }
   | { cause: "question"; number: number; text: string; options: string[] }
   | { cause: "conflict"; branch: string }

@@ -1,5 +1,6 @@
 import type { CommandFailure, ReadComment } from "../../contracts/artifact.ts";
 import type { ChangedPath } from "../../contracts/change.ts";
+import type { Panel } from "../../contracts/panel.ts";
 import type { Discovery } from "../../contracts/roles/implementer_discovery/contract.ts";
 import type { PlannedChild } from "../../contracts/roles/planner/contract.ts";
 import type { ReviewerTask, Verdict } from "../../contracts/roles/reviewer/contract.ts";
@@ -7,6 +8,7 @@ import type { Attempt, Feedback } from "../../contracts/task.ts";
 import type { Place } from "./fact.ts";
 import type { ItemBase } from "./plan.ts";
 import type { Qa } from "./review/qa-state.ts";
+import type { Finding, Recheck } from "./review/rounds.ts";
 
 /** Something that is implemented, reviewed and merged. */
 export type Work = Child | PlanPull;
@@ -26,6 +28,9 @@ interface WorkBase extends ItemBase {
   published: boolean;
   qa?: Qa;
   review?: Review;
+  /** What its reviews have raised, over all versions. */
+  findings?: Finding[];
+  verdicts?: ReviewerTask["earlier_verdicts"];
   pull?: Pull;
   /** Concerns that outlive a revision. The rest are read off the revision. */
   feedback: Feedback[];
@@ -191,6 +196,10 @@ export interface Review {
   rebased?: boolean;
   /** The comments whose fixes it was to check. */
   fixes: Fix[];
+  rechecks?: Recheck[];
+  panel?: Panel;
+  /** The writer who approved it despite a gap. */
+  acceptedBy?: string;
   /** The repositories whose plan PRs were given some of its concerns. */
   passedOn?: string[];
 }

@@ -1,4 +1,3 @@
-import { approves } from "../../contracts/roles/reviewer/checks.ts";
 import { carry } from "./building/carrying.ts";
 import { openConcerns } from "./building/concerns.ts";
 import { commitDelivery, publish } from "./building/delivery.ts";
@@ -17,6 +16,7 @@ import { currentReview, isFinal, isPaused, planPullIn } from "./lookup.ts";
 import type { Plan } from "./plan.ts";
 import { isReplanning } from "./planning/planning.ts";
 import { ciState, readChecks } from "./review/ci.ts";
+import { passes } from "./review/coverage.ts";
 import { needsQa, startQa } from "./review/qa.ts";
 import { fixTitle } from "./review/title.ts";
 import { postReview, startReviewing } from "./review/verdict.ts";
@@ -87,7 +87,7 @@ function takeNextStep(turn: Turn, work: Work): void {
   if (needsQa(turn.plan, work)) return startQa(turn, work);
   const review = currentReview(work);
   if (review?.verdict.decision === "rebase") return rebase(turn, work, review);
-  if (!review || !approves(review.verdict)) return startReviewing(turn, work);
+  if (!review || !passes(review)) return startReviewing(turn, work);
   if (work.kind === "child" && revision.noop)
     return dependenciesLanded(turn.plan, work) ? noteLanded(turn, work) : undefined;
   if (!pull || !review.posted) return;

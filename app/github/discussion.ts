@@ -110,7 +110,7 @@ export async function react(
 }
 
 /** GraphQL drops a bot's suffix, which alone tells it from a person of the same name. */
-function loginOf({ author }: Written): string {
+export function loginOf({ author }: Written): string {
   return author?.type === "Bot" ? `${author.login}[bot]` : (author?.login ?? "");
 }
 
@@ -125,7 +125,7 @@ async function writersOf(client: RepoClient, nodes: readonly Written[]): Promise
   return writers;
 }
 
-function linesOf(node: ThreadNode): Pick<Thread, "line" | "startLine"> {
+export function linesOf(node: ThreadNode): Pick<Thread, "line" | "startLine"> {
   const [start, line] =
     node.line === null ? [node.originalStartLine, node.originalLine] : [node.startLine, node.line];
   if (node.subjectType === "FILE" || line === null) return {};

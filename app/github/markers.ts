@@ -32,6 +32,6 @@ export function keyIn({ login }: RepoClient, { body, user }: Authored): string |
   return user?.login === login ? /<!-- planloom:(\S+) -->$/.exec(body ?? "")?.[1] : undefined;
 }
 
-function marker(key: string): string {
+export function marker(key: string): string {
   return `<!-- planloom:${key} -->`;
 }

@@ -1,13 +1,20 @@
 import { parsePatch } from "diff";
+import type { ReviewerTask } from "../../contracts/roles/reviewer/contract.ts";
+import { clip } from "../../contracts/text.ts";
 import type { RepoClient } from "./client.ts";
+import { queryDiscussion, type Written } from "./discussion-query.ts";
+import { linesOf, loginOf } from "./discussion.ts";
 import { findEarlier, marked, type Once } from "./markers.ts";
+
+const BOT_FINDINGS = 30;
+const BOT_FINDING_LIMIT = 2000;
 
 export interface NewReview {
   number: number;
   head: string;
   event: "APPROVE" | "REQUEST_CHANGES" | "COMMENT";
   body: string;
-  comments: { path: string; line: number; body: string }[];
+  comments: { path: string; line: number; body: string; key?: string }[];
 }
 
 export async function postReview(
@@ -28,7 +35,11 @@ export async function postReview(
     commit_id: head,
     event,
     body: marked(body, once.key),
-    comments: comments.map((comment) => ({ ...comment, side: "RIGHT" })),
+    comments: comments.map(({ key, body: text, ...place }) => ({
+      ...place,
+      body: key ? marked(text, key) : text,
+      side: "RIGHT",
+    })),
   });
 }
 
@@ -47,4 +58,25 @@ export async function commentableLines(
     parsePatch(patches.get(path) ?? "")
       .flatMap(({ hunks }) => hunks)
       .some(({ newStart, newLines }) => line >= newStart && line < newStart + newLines);
+}
+
+/** The latest of what other bots have said in reviews, but for threads that are resolved. */
+export async function readBotFindings(
+  client: RepoClient,
+  number: number,
+  ourLogins: readonly string[],
+): Promise<ReviewerTask["bot_findings"]> {
+  const { reviews, threads } = await queryDiscussion(client, number);
+  const ifByBot = (node: Written | undefined, place = {}): ReviewerTask["bot_findings"] =>
+    node?.author?.type === "Bot" && !ourLogins.includes(loginOf(node)) && node.body.trim()
+      ? [{ author: loginOf(node), comment: clip(node.body, BOT_FINDING_LIMIT), ...place }]
+      : [];
+  return [
+    ...reviews.filter(({ state }) => state !== "DISMISSED").flatMap((review) => ifByBot(review)),
+    ...threads
+      .filter(({ isResolved }) => !isResolved)
+      .flatMap((thread) =>
+        ifByBot(thread.comments[0], { file: thread.path, line: linesOf(thread).line }),
+      ),
+  ].slice(-BOT_FINDINGS);
 }

@@ -3,9 +3,11 @@ import { mergesAfter } from "../flow/integration/merge-order.ts";
 import { currentReview } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { currentName } from "../flow/reach/sites.ts";
+import { passes } from "../flow/review/coverage.ts";
 import type { PlanPull, Work } from "../flow/work-state.ts";
+import { coverageOf, coverageView } from "./coverage.ts";
 import { reference } from "./links.ts";
-import { codeBlock, inline } from "./markdown.ts";
+import { blocks, codeBlock, fit, inline } from "./markdown.ts";
 import { decisionOf } from "./review.ts";
 import { isApproved } from "./states.ts";
 
@@ -51,10 +53,13 @@ function reviewCheck(work: Work): Omit<CheckView, "name"> {
     };
   if (review) {
     const { verdict, runUrl } = review;
-    const summary = inline(verdict.rationale, SUMMARY_LIMIT);
+    const summary = fit(
+      blocks(inline(verdict.rationale, SUMMARY_LIMIT), coverageView(review)),
+      runUrl,
+    );
     return {
-      conclusion: approves(verdict) ? "success" : "failure",
-      title: decisionOf(work, verdict),
+      conclusion: passes(review) ? "success" : approves(verdict) ? "action_required" : "failure",
+      title: [decisionOf(work, review), coverageOf(review)].filter(Boolean).join(" · "),
       summary,
       url: runUrl,
     };

@@ -3,7 +3,7 @@ import { blocks, table } from "./markdown.ts";
 
 const USES: Record<Verb, [typed: string, does: string]> = {
   plan: ["/plan [text]", "Plans this issue, as the label `planloom` does"],
-  approve: ["/approve", "Starts the plan that is on show"],
+  approve: ["/approve", "Starts the plan that is on show, or accepts a review that has a gap"],
   replan: ["/replan <text>", "Makes a new plan, and keeps what has landed"],
   add: ["/add <text>", "Adds work to the plan"],
   "refer-back": ["/refer-back <text>", "Has an agent change this child or pull request"],

@@ -4,6 +4,7 @@ import { probesOf } from "../flow/integration/probes.ts";
 import { currentReview, repoOf } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { currentName } from "../flow/reach/sites.ts";
+import { minorConcerns } from "../flow/review/rounds.ts";
 import type { PlanPull, Work } from "../flow/work-state.ts";
 import { fillTemplate } from "./conventions.ts";
 import { dollars, reference } from "./links.ts";
@@ -58,10 +59,9 @@ function report(plan: Plan, work: PlanPull): (string | false)[] {
   const changes = landed.flatMap(({ pull, title }) =>
     pull ? [`#${pull.number} ${inline(title)}`] : [],
   );
-  const minor = [...landed, work]
-    .flatMap((one) => currentReview(one)?.verdict.concerns ?? [])
-    .filter(({ severity }) => severity === "minor")
-    .map((concern) => `${placeOf(concern)}${inline(concern.comment, 500)}`);
+  const minor = minorConcerns([...landed, work]).map(
+    (concern) => `${placeOf(concern)}${inline(concern.comment, 500)}`,
+  );
   const decisions = plan.questions.flatMap(({ text, answer }) =>
     answer ? [`${inline(text)} **${inline(answer.author)}:** ${inline(answer.text, 1000)}`] : [],
   );
@@ -80,7 +80,7 @@ function report(plan: Plan, work: PlanPull): (string | false)[] {
     section("Merge order", order.length > 1 ? order.join("\n") : ""),
     section("Changes", bullets(changes)),
     section("Acceptance criteria", verdict ? criteriaTable(verdict) : ""),
-    section("Minor concerns, not fixed", bullets([...new Set(minor)])),
+    section("Minor concerns, not fixed", bullets(minor)),
     section("Checked after the merge", bullets(probesOf(plan).map(criterionView))),
     section("Left out", bullets(leftOut)),
     section("Decisions", bullets([...decisions, ...directions])),

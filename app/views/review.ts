@@ -1,17 +1,24 @@
-import { approves } from "../../contracts/roles/reviewer/checks.ts";
+import { approves, stopsMerge } from "../../contracts/roles/reviewer/checks.ts";
 import type { Concern, Verdict } from "../../contracts/roles/reviewer/contract.ts";
-import { severity } from "../../contracts/task.ts";
+import { covers, mostSeriousFirst } from "../../contracts/same-concern.ts";
 import { isFinal } from "../flow/lookup.ts";
+import { hasGap, passes } from "../flow/review/coverage.ts";
+import { findingOf, fixedThreads, type Recheck } from "../flow/review/rounds.ts";
 import type { Fix, Review, Work } from "../flow/work-state.ts";
+import { coverageView } from "./coverage.ts";
 import { blocks, bullets, code, fit, inline, prose, section, table } from "./markdown.ts";
 import { qaSection } from "./qa.ts";
 
 export interface ConcernView {
   file?: string;
   line?: number;
+  /** Marks its thread, for a later round to find. */
+  key?: string;
   /** As a comment on its line, and as it reads in the review's body when the diff lacks that line. */
   onLine: string;
   inBody: string;
+  /** Its place in the order, when the whole of it is on its line. */
+  brief?: string;
 }
 
 export interface ReviewView {
@@ -20,6 +27,8 @@ export interface ReviewView {
   opening: string;
   concerns: ConcernView[];
   closing: string;
+  /** The keys of the threads whose findings have been fixed. */
+  fixed?: string[];
   runUrl?: string;
 }
 
@@ -29,33 +38,32 @@ const STATUS = {
   not_applicable: "Not applicable",
 };
 
-export function decisionOf(work: Work, verdict: Verdict): string {
-  if (approves(verdict)) return "Approved";
+const RECHECKED = { fixed: "Fixed", open: "**Not fixed**", unchecked: "**Not checked**" };
+
+export function decisionOf(work: Work, review: Review): string {
+  const { verdict, acceptedBy } = review;
+  if (acceptedBy) return `Accepted by ${acceptedBy} despite a gap`;
+  if (approves(verdict)) return hasGap(review) ? "Incomplete" : "Approved";
   if (verdict.decision === "refer-back" && work.kind === "plan-pull" && work.guest)
     return "Changes needed";
   if (verdict.decision === "rebase") return "Needs a rebase";
   return verdict.decision === "escalate" ? "Needs a person" : "Referred back";
 }
 
-export function reviewView(work: Work, { verdict, runUrl, fixes }: Review): ReviewView {
-  const concerns = verdict.concerns
-    .toSorted((a, b) => severity.options.indexOf(a.severity) - severity.options.indexOf(b.severity))
-    .map((concern): ConcernView => {
-      const label = `**${concern.severity[0]?.toUpperCase()}${concern.severity.slice(1)}:**`;
-      const comment = prose(concern.comment);
-      const gap = /^[\p{L}\p{N}]|^`[^`]/u.test(comment) ? " " : "\n\n";
-      return {
-        file: (concern.repo ?? work.repo) === work.repo ? concern.file : undefined,
-        line: concern.line,
-        onLine: fit(`${label}${gap}${comment}`, runUrl),
-        inBody: `${label} ${placeOf(concern)}`.trimEnd() + gap + comment,
-      };
-    });
+export function reviewView(work: Work, review: Review): ReviewView {
+  const { verdict, runUrl, fixes, rechecks = [] } = review;
+  const concerns = mostSeriousFirst(verdict.concerns).map((one) => concernView(work, review, one));
   return {
-    event: isFinal(work) ? "COMMENT" : approves(verdict) ? "APPROVE" : "REQUEST_CHANGES",
-    opening: blocks(`## ${decisionOf(work, verdict)}`, prose(verdict.rationale)),
+    event: eventOf(work, review),
+    opening: blocks(
+      `## ${decisionOf(work, review)}`,
+      prose(verdict.rationale),
+      coverageView(review),
+    ),
+    fixed: fixedThreads(work),
     concerns,
     closing: blocks(
+      section("Earlier findings", rechecksTable(rechecks)),
       section("What people asked for", fixesTable(fixes, verdict)),
       section("Acceptance criteria", criteriaTable(verdict)),
       qaSection(work),
@@ -65,8 +73,59 @@ export function reviewView(work: Work, { verdict, runUrl, fixes }: Review): Revi
   };
 }
 
+function eventOf(work: Work, review: Review): ReviewView["event"] {
+  if (isFinal(work)) return "COMMENT";
+  if (passes(review)) return "APPROVE";
+  return approves(review.verdict) ? "COMMENT" : "REQUEST_CHANGES";
+}
+
+function concernView(work: Work, { panel, runUrl }: Review, concern: Concern): ConcernView {
+  const finding = findingOf(work, concern);
+  const isRepeat = finding?.shownIn !== undefined && finding.shownIn === work.pull?.number;
+  const isUnverified = panel?.findings.some(
+    (one) => one.standing === "unverified" && covers(one, concern),
+  );
+  const words = [
+    `${concern.severity[0]?.toUpperCase()}${concern.severity.slice(1)}`,
+    isUnverified && "unverified",
+    isRepeat && "still open",
+  ];
+  const label = `**${words.filter(Boolean).join(", ")}:**`;
+  const comment = prose(concern.comment);
+  const gap = /^[\p{L}\p{N}]|^`[^`]/u.test(comment) ? " " : "\n\n";
+  const isOwn = (concern.repo ?? work.repo) === work.repo;
+  return {
+    // It has its thread already.
+    file: isOwn && !isRepeat ? concern.file : undefined,
+    line: concern.line,
+    key: finding?.id,
+    onLine: fit(`${label}${gap}${comment}`, runUrl),
+    inBody: `${label} ${placeOf(concern)}`.trimEnd() + gap + comment,
+    brief: `${label} ${placeOf(concern)}${inline(concern.comment, 100)}`,
+  };
+}
+
+function rechecksTable(rechecks: readonly Recheck[]): string {
+  return table(
+    ["Finding", "Status", "Evidence"],
+    rechecks
+      // A minor one waits on the plan PR, and is news only once it is fixed.
+      .filter(({ concern, status }) => stopsMerge(concern) || status === "fixed")
+      .map(({ concern, status, evidence = "" }) => [
+        `${placeOf(concern)}${inline(concern.comment, 100)}`,
+        RECHECKED[status],
+        inline(evidence, 600),
+      ]),
+  );
+}
+
 export function reviewBody(view: ReviewView, unanchored: readonly ConcernView[]): string {
-  const concerns = section("Concerns", bullets(unanchored.map(({ inBody }) => inBody)));
+  const lines = view.concerns.flatMap((one) => {
+    if (unanchored.includes(one)) return [one.inBody];
+    // GitHub orders threads by file, so only the body can say which comes first.
+    return one.brief && view.concerns.length > 1 ? [one.brief] : [];
+  });
+  const concerns = section("Concerns", bullets(lines));
   return fit(blocks(view.opening, concerns, view.closing), view.runUrl);
 }
 
@@ -77,7 +136,7 @@ function fixesTable(fixes: readonly Fix[], { per_fix: rows }: Verdict): string {
       const row = rows.find(({ fix }) => fix === at + 1);
       return [
         `${inline(author)}: ${inline(comment, 200)}`,
-        !row ? "**Not checked**" : row.fixed ? "Fixed" : "**Not fixed**",
+        RECHECKED[!row ? "unchecked" : row.fixed ? "fixed" : "open"],
         inline(row?.evidence ?? "", 600),
       ];
     }),

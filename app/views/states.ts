@@ -1,4 +1,3 @@
-import { approves } from "../../contracts/roles/reviewer/checks.ts";
 import { openConcerns } from "../flow/building/concerns.ts";
 import { hasFoundations } from "../flow/building/stacking.ts";
 import { currentReview, itemsOf, worksOf } from "../flow/lookup.ts";
@@ -6,6 +5,7 @@ import type { Plan } from "../flow/plan.ts";
 import { isReplanning } from "../flow/planning/planning.ts";
 import { dormancyOf } from "../flow/reach/sites.ts";
 import { checksOf, hasLateChecks, kindOf } from "../flow/review/checks.ts";
+import { passes } from "../flow/review/coverage.ts";
 import type { Work } from "../flow/work-state.ts";
 
 const LABELLED_STATES = [
@@ -76,8 +76,8 @@ export function workState(work: Work): WorkState {
 }
 
 export function isApproved(work: Work): boolean {
-  const verdict = currentReview(work)?.verdict;
-  return verdict !== undefined && approves(verdict) && openConcerns(work).length === 0;
+  const review = currentReview(work);
+  return review !== undefined && passes(review) && openConcerns(work).length === 0;
 }
 
 /** What only a person can give to an approved piece of work: a check's blessing, or their own. */

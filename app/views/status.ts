@@ -3,10 +3,11 @@ import { isDeferred } from "../flow/building/stacking.ts";
 import { hasListener } from "../flow/conversation/steering.ts";
 import { inMergeOrder } from "../flow/integration/merge-order.ts";
 import { capOf } from "../flow/jobs/budget.ts";
-import { dependenciesOf, liveChildren } from "../flow/lookup.ts";
+import { currentReview, dependenciesOf, liveChildren } from "../flow/lookup.ts";
 import type { Plan, ProbeItem } from "../flow/plan.ts";
 import { currentName, dormancyOf } from "../flow/reach/sites.ts";
 import type { Child, Work } from "../flow/work-state.ts";
+import { coverageOf } from "./coverage.ts";
 import { lossReason } from "./dormancy.ts";
 import { dollars, reference } from "./links.ts";
 import { blocks, bullets, code, codeBlock, fit, inline, section, table } from "./markdown.ts";
@@ -159,6 +160,7 @@ export function details(plan: Plan, work: Work): string[] {
     state === "approved" &&
       work.pull !== undefined &&
       `waiting for ${people.length > 0 ? inline(people.join(" and ")) : "CI"}`,
+    coverageOf(currentReview(work)),
     work.cycle > 0 && count(work.cycle, "refer-back"),
   ].filter((detail) => detail !== false);
 }

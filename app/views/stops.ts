@@ -3,6 +3,7 @@ import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import { clip, count, fence } from "../../contracts/text.ts";
 import type { Item, Plan } from "../flow/plan.ts";
 import type { Stop } from "../flow/stop.ts";
+import { coverageOf, gapList } from "./coverage.ts";
 import { dollars, nameOf } from "./links.ts";
 import { blocks, bullets, code, codeBlock, fit, inline, prose, section } from "./markdown.ts";
 import { UPGRADE_TITLE } from "./upkeep.ts";
@@ -271,6 +272,12 @@ export function explain(stop: Stop): Explanation {
         cause: "the implementer changed nothing in its last cycle.",
         detail: prose(stop.summary),
         next: `${RETRY} to have it reviewed again as it is, or give directions with ${STEER} on its issue or pull request.`,
+      };
+    case "review-gap":
+      return {
+        cause: "its review has a gap, and so cannot approve.",
+        detail: blocks(coverageOf({ panel: stop }), gapList(stop)),
+        next: `${RETRY} to have it reviewed again, or \`/approve\` to accept this version despite the gap.`,
       };
     case "escalated":
       return {

@@ -213,7 +213,7 @@ test("on a person's PR, /review posts a verdict and /refer-back has the agent fi
   const { pull } = s.issue(number);
   expect([pull.reviews[0].body.split("\n")[0], pull.comments[0].body, s.roles()]).toEqual([
     "## Changes needed",
-    "**Major:** Off by one.",
+    expect.stringContaining("**Major:** Off by one."),
     ["reviewer"],
   ]);
 

@@ -21,7 +21,9 @@ test("a refer-back is a review with inline concerns and a red check, and starts 
     "## Referred back",
     "## Approved",
   ]);
-  expect(comments).toMatchObject([{ path: "a.txt", line: 1, body: "**Blocker:** On the line." }]);
+  expect(comments).toMatchObject([
+    { path: "a.txt", line: 1, body: expect.stringMatching(/^\*\*Blocker:\*\* On the line\.\n/) },
+  ]);
   expect(reviews[0].body).toContain("**Minor:** `README.md:1` Outside the diff.");
   expect(
     s.repo.checkRuns.findLast(

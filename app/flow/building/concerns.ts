@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CommandFailure } from "../../../contracts/artifact.ts";
 import {
   approves,
@@ -47,12 +48,15 @@ function asFeedback({ comment, severity, file, line }: Concern): Feedback {
   return { source: "reviewer", comment, severity, file, line };
 }
 
-function reviewerFeedback({ verdict, passedOn = [], fixes }: Review): Feedback[] {
+function reviewerFeedback({ verdict, passedOn = [], fixes, rechecks = [] }: Review): Feedback[] {
   const own = verdict.concerns.filter(({ repo = "" }) => !passedOn.includes(repo));
   // With every concern in another repository, so are the causes of what could not be verified.
   if (own.length === 0 && passedOn.length > 0) return [];
   return [
-    ...own.map(asFeedback),
+    ...own.map((concern) => ({
+      ...asFeedback(concern),
+      evidence: rechecks.find((one) => isDeepStrictEqual(one.concern, concern))?.evidence,
+    })),
     ...failedFixes(verdict).map(({ fix, evidence }): Feedback => {
       const { comment, author, file, line } = fixes[fix - 1] ?? {};
       return {

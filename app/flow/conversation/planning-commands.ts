@@ -1,13 +1,16 @@
 import type { Feedback } from "../../../contracts/task.ts";
 import { stopReason } from "../../views/stops.ts";
 import { dropJob } from "../jobs/dropped.ts";
+import { isRequest } from "../lookup.ts";
 import type { PlanOrder } from "../plan.ts";
 import { proposalOf } from "../planning/approval.ts";
+import { acceptGaps, stoppedAtGap } from "../review/coverage.ts";
 import type { Turn } from "../turn.ts";
 import type { Obey, Said } from "./commands.ts";
 import { rereadRequest, restart } from "./resuming.ts";
 
-export const approve: Obey = ({ plan }, { at, commentId }) => {
+export const approve: Obey = ({ plan }, said) => {
+  const { at, commentId } = said;
   const { planning } = plan;
   if (planning.stop?.cause === "duplicate-request") {
     restart(plan, planning);
@@ -18,6 +21,8 @@ export const approve: Obey = ({ plan }, { at, commentId }) => {
   const asked = [proposal?.reasons.length ? proposal : undefined, plan.clearance]
     .filter((one) => one !== undefined)
     .toSorted((a, b) => (b.shownIn ?? Infinity) - (a.shownIn ?? Infinity))[0];
+  const gaps = stoppedAtGap(plan, said);
+  if (gaps.length > 0 && !(asked && isRequest(plan, at))) return acceptGaps(plan, gaps, said);
   if (!asked) return "No plan or code is waiting for approval.";
   // Write access to another of the plan's repositories says nothing of the request's.
   if (commentId === 0 || at.repo !== plan.request.repo)

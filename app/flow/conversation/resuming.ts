@@ -110,6 +110,9 @@ const remedies: { [Cause in Stop["cause"]]?: (work: Work) => void } = {
     });
     if (work.kind === "plan-pull") work.branchExists = false;
   },
+  "review-gap"(work) {
+    if (!work.review?.acceptedBy) work.review = undefined;
+  },
   title: (work) => Object.assign(work.pull ?? {}, { retitling: undefined }),
   detours: (work) => Object.assign(work, { detours: 0 }),
   blocked: (work) => Object.assign(work, { discovered: true }),

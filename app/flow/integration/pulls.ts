@@ -109,7 +109,7 @@ export function followHead(turn: Turn, work: Work, head: string): void {
   work.revision = { head, version: head, footing: work.revision?.footing };
   // It may be what settles a conflict.
   if (work.conflict) Object.assign(work, { conflict: undefined, behind: true });
-  if (["conflict", "unmergeable", "assembly"].includes(work.stop?.cause ?? ""))
+  if (["conflict", "unmergeable", "assembly", "review-gap"].includes(work.stop?.cause ?? ""))
     work.stop = undefined;
   if (work.pull) work.pull.triggeredAt = turn.now;
   if (["review", "resolve", "assemble"].includes(work.job?.kind ?? "")) dropJob(turn, work);

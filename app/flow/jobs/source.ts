@@ -1,5 +1,6 @@
 import type { ChangedPath } from "../../../contracts/change.ts";
 import type { OpenWork } from "../../../contracts/open-work.ts";
+import type { ReviewerTask } from "../../../contracts/roles/reviewer/contract.ts";
 import type { RelatedChange } from "../../../contracts/task.ts";
 
 /** Changes laid one on another, on a branch's head. What this makes is kept under `hold`. */
@@ -26,6 +27,8 @@ export interface Needs {
   /** The survey job of each other repository. */
   surveys?: Record<string, string>;
   diffs?: DiffSource[];
+  /** The pull request on which to read other bots' reviews. */
+  botsOn?: number;
 }
 
 export interface Found {
@@ -36,6 +39,7 @@ export interface Found {
   openWork: OpenWork[];
   trees: Record<string, { outline: string[]; paths?: string[] }>;
   related: RelatedChange[];
+  bots?: ReviewerTask["bot_findings"];
 }
 
 /** Which part of a stack would not apply. */

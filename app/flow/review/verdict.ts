@@ -1,3 +1,4 @@
+import { withFindings } from "../../../contracts/panel.ts";
 import { isQuestion } from "../../../contracts/role.ts";
 import { isTrivial } from "../../../contracts/roles/planner/contract.ts";
 import { approves } from "../../../contracts/roles/reviewer/checks.ts";
@@ -12,7 +13,9 @@ import { currentReview, isFinal, liveChildren, required, targetOf } from "../loo
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 import { checksOf } from "./checks.ts";
+import { hasGap } from "./coverage.ts";
 import { testRunsOf } from "./qa.ts";
+import { findingsToCheck, noteShown, recordRound } from "./rounds.ts";
 
 export function startReviewing(turn: Turn, work: Work): void {
   // A final review takes in the other repositories, so it waits while any of them is being changed.
@@ -32,6 +35,8 @@ const review: JobRule<"review", Work> = {
       from: { commit: revision.head, base: revision.own?.base },
       mergeBaseWith,
       diffs: relatedDiffs(plan, work),
+      // A child's first review starts as its pull request opens, before any bot has spoken.
+      botsOn: isFinal(work) || work.verdicts ? work.pull?.number : undefined,
     };
   },
 
@@ -43,7 +48,9 @@ const review: JobRule<"review", Work> = {
       ...commonTask(plan, work),
       history: work.history,
       final: isFinal(work) && !plan.guest,
-      fixes: uncheckedFixes(work),
+      fixes: [...uncheckedFixes(work), ...findingsToCheck(work)],
+      earlier_verdicts: work.verdicts ?? [],
+      bot_findings: found.bots ?? [],
       resolved_conflicts: work.revision?.resolved ?? [],
       checks: checksOf(work).map(({ name, state }) => ({ name, state })),
       no_change: work.revision?.noop,
@@ -60,7 +67,7 @@ const review: JobRule<"review", Work> = {
 
   finish(turn, work, outcome, job) {
     const { revision } = work;
-    const { result: verdict, gateFailure, runUrl } = outcome;
+    const { result, gateFailure, runUrl, notes } = outcome;
     if (!revision || revision.version !== job.version) return;
     if (gateFailure && turn.plan.guest)
       return park(turn, work, {
@@ -69,14 +76,24 @@ const review: JobRule<"review", Work> = {
         runUrl,
       });
     if (gateFailure) return void Object.assign(revision, { gateFailure, authored: false });
-    if (!verdict || isQuestion(verdict)) return parkUnfinished(turn, work, outcome);
+    if (!result || isQuestion(result)) return parkUnfinished(turn, work, outcome);
+    const { fixes = [] } = job;
+    const panel = notes?.panel;
+    const whole = withFindings(result, panel?.findings ?? []);
+    const { verdict, rechecks } = recordRound(work, whole, fixes, job.id);
     work.review = {
       version: revision.version,
       verdict,
       runUrl,
-      fixes: job.fixes ?? [],
+      fixes: fixes.filter(({ severity }) => !severity),
+      rechecks,
+      panel,
       saw: { commit: job.commit, base: job.base },
     };
+    if (panel && approves(verdict) && hasGap(work.review) && !turn.plan.guest) {
+      const { reports, unread } = panel;
+      return park(turn, work, { cause: "review-gap", reports, unread, runUrl });
+    }
     if (approves(verdict)) for (const { answer } of work.remarks) if (answer) answer.checked = true;
     if (verdict.decision === "escalate" && !turn.plan.guest)
       return park(turn, work, { cause: "escalated", rationale: verdict.rationale });
@@ -112,7 +129,13 @@ export function postReview(turn: Turn, work: Work): void {
 }
 
 export const reviewReports: Reports<Work> = {
-  "post-review"(_turn, { review: latest }, { runUrl }) {
-    if (latest?.runUrl === runUrl && latest) latest.posted = true;
+  "post-review"(_turn, work, { runUrl, resolved = [] }) {
+    const { review: latest, pull } = work;
+    // Or else a person's later reply in one would read as a comment that they have settled.
+    if (pull && resolved.length > 0)
+      pull.resolvedThreads = [...new Set([...(pull.resolvedThreads ?? []), ...resolved])];
+    if (!latest || latest.runUrl !== runUrl) return;
+    latest.posted = true;
+    noteShown(work, latest.verdict);
   },
 };

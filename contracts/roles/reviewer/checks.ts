@@ -2,13 +2,15 @@ import { when, type Finding } from "../../role.ts";
 import { oneLine } from "../../text.ts";
 import type { Concern, ReviewerTask, Verdict } from "./contract.ts";
 
+type Fixes = ReviewerTask["fixes"];
+
 export function checkVerdict(verdict: Verdict, task?: ReviewerTask): Finding[] {
   const unverified = unverifiedCriteria(verdict).length > 0;
   const unfixed = failedFixes(verdict).length > 0;
   const merges = verdict.decision === "merge";
   return [
     ...(task ? checkCoverage(verdict, task.acceptance_criteria) : []),
-    ...(task ? checkFixes(verdict, task.fixes.length) : []),
+    ...(task ? checkFixes(verdict, task.fixes) : []),
     ...verdict.concerns.flatMap(({ repo }, at) =>
       when(
         repo !== undefined && task?.repos.includes(repo) === false,
@@ -27,7 +29,7 @@ export function checkVerdict(verdict: Verdict, task?: ReviewerTask): Finding[] {
       'cannot be "merge" while a criterion is not_verified. Verify it, or use "refer-back".',
     ),
     ...when(
-      merges && unfixed,
+      merges && failedFixes(verdict, task?.fixes).length > 0,
       "decision",
       'cannot be "merge" beside a per_fix row that is not fixed. Use "refer-back".',
     ),
@@ -40,8 +42,8 @@ export function checkVerdict(verdict: Verdict, task?: ReviewerTask): Finding[] {
 }
 
 /** Minor concerns alone never cost another cycle, even under a refer-back. */
-export function approves(verdict: Verdict): boolean {
-  if (failedFixes(verdict).length > 0) return false;
+export function approves(verdict: Verdict, fixes?: Fixes): boolean {
+  if (failedFixes(verdict, fixes).length > 0) return false;
   if (verdict.decision !== "refer-back") return verdict.decision === "merge";
   return !verdict.concerns.some(stopsMerge) && unverifiedCriteria(verdict).length === 0;
 }
@@ -50,8 +52,9 @@ export function unverifiedCriteria(verdict: Verdict): Verdict["per_criterion"] {
   return verdict.per_criterion.filter(({ status }) => status === "not_verified");
 }
 
-export function failedFixes(verdict: Verdict): Verdict["per_fix"] {
-  return verdict.per_fix.filter(({ fixed }) => !fixed);
+/** With the task's `fixes`, a minor finding that is still open does not count. */
+export function failedFixes(verdict: Verdict, fixes: Fixes = []): Verdict["per_fix"] {
+  return verdict.per_fix.filter(({ fix, fixed }) => !fixed && fixes[fix - 1]?.severity !== "minor");
 }
 
 export function stopsMerge(concern: Concern): boolean {
@@ -76,12 +79,17 @@ function checkCoverage(verdict: Verdict, criteria: readonly string[]): Finding[]
 }
 
 /** The rows may be left out altogether, and the fixes then count as not checked. */
-function checkFixes({ per_fix: rows }: Verdict, count: number): Finding[] {
+function checkFixes({ per_fix: rows }: Verdict, fixes: Fixes): Finding[] {
   if (rows.length === 0) return [];
+  const count = fixes.length;
   const judged = rows.map(({ fix }) => fix);
   return [
-    ...Array.from({ length: count }, (_, at) => at + 1).flatMap((fix) =>
-      when(!judged.includes(fix), "per_fix", `needs a row for fix ${fix}.`),
+    ...fixes.flatMap(({ severity }, at) =>
+      when(
+        severity !== "minor" && !judged.includes(at + 1),
+        "per_fix",
+        `needs a row for fix ${at + 1}.`,
+      ),
     ),
     ...judged.flatMap((fix, at) => [
       ...when(fix > count, `per_fix[${at}].fix`, `is ${fix}, but the task has ${count} fixes.`),

@@ -1,0 +1,116 @@
+import { expect, test } from "vitest";
+import { done, referBack, verdict } from "../support/agent.js";
+import { scenario } from "../support/scenario.js";
+
+const at = (line, severity, comment) => ({ severity, comment, file: "a.txt", line });
+
+const TYPO = at(3, "minor", "The third line has a typo.");
+const LEAK = at(2, "major", "The handle is never closed when parsing fails.");
+const LOSS = at(1, "blocker", "Saving drops the last row.");
+
+function implementer({ task, write }) {
+  write("a.txt", `one\ntwo\nthree\ncycle ${task.cycle}\n`);
+  const replies = task.concerns.map(({ comment, severity }, index) => ({
+    concern: index + 1,
+    body: `About: ${comment}`,
+    resolved: severity !== "minor",
+  }));
+  return { ...done, replies };
+}
+
+function rows({ fixes }, fixed) {
+  return fixes.map(({ comment }, index) => ({
+    fix: index + 1,
+    fixed: fixed.some((one) => one.comment === comment),
+    evidence: `Looked at fix ${index + 1}.`,
+  }));
+}
+
+function threadsOf({ pull }) {
+  return pull.comments.map(({ body, thread }) => [body.split("\n")[0], thread.resolved]);
+}
+
+test("a later round checks each fix against its finding, raises nothing twice and resolves its threads", async () => {
+  const rounds = [
+    (task) => verdict(task, "refer-back", [TYPO, LEAK, LOSS]),
+    // Rows that leave out the blocker are rejected.
+    (task) => ({ ...verdict(task, "merge"), per_fix: rows(task, [LEAK]).slice(1) }),
+    (task) => ({
+      ...verdict(task, "refer-back", [
+        at(3, "major", "When parsing fails the handle is never closed!"),
+      ]),
+      per_fix: rows(task, []),
+    }),
+    (task) => ({ ...verdict(task, "refer-back"), per_fix: rows(task, [LOSS]) }),
+    (task) => ({ ...verdict(task, "merge"), per_fix: rows(task, task.fixes.slice(0, 1)) }),
+  ];
+  const s = await scenario({
+    agent: { implementer, reviewer: ({ task, nth }) => rounds[nth - 1](task) },
+  });
+  await s.request();
+
+  const [, second, corrected] = s.runs("reviewer");
+  expect(second.task.fixes).toEqual(
+    [LOSS, LEAK, TYPO].map((one) => ({
+      ...one,
+      author: "reviewer",
+      reply: `About: ${one.comment}`,
+    })),
+  );
+  expect(second.task.earlier_verdicts).toMatchObject([{ decision: "refer-back" }]);
+  expect(corrected.rejection).toContain("needs a row for fix 1");
+  expect(s.runs("implementer")[2].task.concerns).toMatchObject([
+    { ...LOSS, evidence: "Looked at fix 1." },
+    { severity: "major", line: 3 },
+  ]);
+
+  const pull = s.planPull();
+  const bodies = pull.pull.reviews.map(({ body }) => body);
+  expect(bodies[0]).toMatch(/Blocker:[^]*Major:[^]*Minor:/);
+  expect(bodies[1]).toContain("**Blocker, still open:** `a.txt:1` Saving drops the last row.");
+  expect(bodies[2]).toContain("| `a.txt:1` Saving drops the last row. | Fixed |");
+  expect(threadsOf(pull)).toEqual([
+    [`**Blocker:** ${LOSS.comment}`, true],
+    [`**Major:** ${LEAK.comment}`, true],
+    [`**Minor:** ${TYPO.comment}`, false],
+  ]);
+  expect([s.state(), pull.body]).toEqual(["ready", expect.stringContaining(TYPO.comment)]);
+
+  // A person's reply in a thread that Planloom resolved is still heard.
+  rounds.push((task) => verdict(task, "merge"));
+  await s.writer.replyTo(pull.number, pull.pull.comments[0].id, "Add a test for the last row.");
+  await s.settled();
+  expect(s.runs("implementer").at(-1).task.concerns).toMatchObject([{ source: "person" }]);
+});
+
+test("a reviewer that sends only the public fields still settles its findings, and hears other bots", async () => {
+  const s = await scenario({
+    agent: {
+      async implementer(run) {
+        if (run.task.cycle === 1)
+          await linter.review(s.planPull().number, "COMMENT", "", [
+            { path: "a.txt", line: 2, body: "Unused variable." },
+          ]);
+        return implementer(run);
+      },
+      reviewer: ({ task, nth }) =>
+        nth < 3 ? referBack(task, LEAK.comment, { file: "a.txt", line: nth }) : undefined,
+    },
+  });
+  const linter = s.clientOf(
+    s.playground.hub.addApp("linter", { permissions: { pull_requests: "write" }, events: [] }),
+  );
+  await s.request();
+
+  expect(s.runs("reviewer")[1].task.bot_findings).toEqual([
+    { author: "linter[bot]", comment: "Unused variable.", file: "a.txt", line: 2 },
+  ]);
+  expect(threadsOf(s.planPull())).toEqual([
+    [`**Major:** ${LEAK.comment}`, true],
+    ["Unused variable.", false],
+  ]);
+  expect([s.state(), s.planPull().pull.reviews.at(-1).body]).toEqual([
+    "ready",
+    expect.stringContaining("**Not checked**"),
+  ]);
+});
