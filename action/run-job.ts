@@ -14,6 +14,7 @@ import { guardRun } from "./guard.ts";
 import type { Inputs } from "./inputs.ts";
 import { failureOf, JobStopped } from "./job-stopped.ts";
 import { perform } from "./jobs/index.ts";
+import { Purse } from "./proxy/purse.ts";
 import { Repository } from "./repository.ts";
 import { openSandbox } from "./sandbox/index.ts";
 import { secretValues } from "./secrets.ts";
@@ -36,11 +37,15 @@ export async function runJob(inputs: Inputs, cancelled: AbortSignal): Promise<Ar
     if (opened.status === "rejected") throw opened.reason;
     const { job, repository, workspace } = opened.value;
     dummies = job.settings.dummy_secrets;
-    const signal = AbortSignal.any([cancelled, deadline(job.settings.limits.job_minutes)]);
+    const minutes = job.settings.limits.job_minutes;
+    const signal = AbortSignal.any([cancelled, deadline(minutes)]);
+    const endsAt = Date.now() + minutes * 60_000;
+    let started = 0;
+    const shared = { signal, endsAt, purse: new Purse(), nextRun: () => (started += 1) };
     const sandbox = await openSandbox(inputs, job.settings, signal);
     repository.confine = sandbox.confine;
     product = await perform(
-      { inputs, settings: job.settings, repository, workspace, sandbox, signal, runs, notes },
+      { inputs, settings: job.settings, repository, workspace, sandbox, runs, notes, ...shared },
       job,
     );
   } catch (error) {

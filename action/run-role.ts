@@ -28,7 +28,7 @@ export async function runRole<RoleTask extends Task, Result>(
   given: RoleTask,
   inspect?: Inspection<Result>,
 ): Promise<Result | Asked> {
-  const { settings, inputs, workspace, signal, inbox } = session;
+  const { settings, inputs, workspace, signal, inbox, purse, fanOut } = session;
   const task = role.task.parse({ ...given, role: role.name });
   const { engine: name = settings.engine, model, effort } = settings.roles[role.name] ?? {};
   const [engine, { ModelProxy }, guidance] = await Promise.all([
@@ -39,10 +39,10 @@ export async function runRole<RoleTask extends Task, Result>(
   const prompt = renderPrompt(role, task, { delivery: engine.delivery, added: guidance.whole });
   const submissions = new Submissions((payload) => judge(session, role, task, payload, inspect));
 
+  const usdLimit = fanOut?.usdLimit ?? settings.limits.usd_per_job;
   let lastLog = "";
   for (let silent = 0; silent < MAX_SILENT_RUNS && !submissions.exhausted.aborted;) {
-    const usdLeft = settings.limits.usd_per_job - totalUsd(session.runs);
-    if (usdLeft <= 0) throw outOfMoney(session, submissions);
+    if (purse.spent >= usdLimit) throw outOfMoney(session, submissions);
     inbox?.rewind();
     const started = performance.now();
     const earlier = submissions.rejections.length;
@@ -54,20 +54,23 @@ export async function runRole<RoleTask extends Task, Result>(
       environment: inputs.environment,
       provider: engine.provider,
       pricing: settings,
-      usdLeft,
+      purse,
+      usdLimit,
     });
     let ending: Ending = { log: "" };
     try {
-      ending = await withSetAside(session.repository, engine.setAside, () =>
+      ending = await withSetAside(session.repository, fanOut ? undefined : engine.setAside, () =>
         engine.run({
           role,
           task,
-          prompt: session.foreign ? prompt : `${prompt}\n${workplace(engine, experiments)}\n`,
+          prompt: session.foreign
+            ? prompt
+            : `${prompt}\n${workplace(session, engine, experiments)}\n`,
           model,
           effort,
           proxy,
           command: settings.agent_command,
-          rejection: submissions.rejections.at(-1),
+          rejection: submissions.rejections.at(-1) ?? fanOut?.rejection,
           async submit(payload) {
             const known = inbox?.given.length ?? 0;
             const answer = await submissions.submit(payload);
@@ -80,8 +83,7 @@ export async function runRole<RoleTask extends Task, Result>(
           scratch,
           experiments,
           transcript:
-            inputs.transcripts &&
-            join(inputs.transcripts, `${session.runs.length + 1}-${role.name}.log`),
+            inputs.transcripts && join(inputs.transcripts, `${session.nextRun()}-${role.name}.log`),
           toolCache: inputs.toolCache,
           browser: session.browser,
           ...session.sandbox.agent(
@@ -97,8 +99,10 @@ export async function runRole<RoleTask extends Task, Result>(
     } finally {
       // However the run ended, what it spent is on record.
       await proxy.close();
+      const usage = higher(proxy.account.usage, settings.limits.usd_per_plan, ending.usage);
+      purse.pay(usage.usd - proxy.account.usage.usd);
       session.runs.push({
-        ...higher(proxy.account.usage, settings.limits.usd_per_plan, ending.usage),
+        ...usage,
         role: role.name,
         engine: name,
         seconds: (performance.now() - started) / 1000,
@@ -121,6 +125,7 @@ export async function runRole<RoleTask extends Task, Result>(
     if (stop) throw stop.kind === "spend-limit" ? outOfMoney(session, submissions, unpriced) : stop;
     if (rejections.length === 0) silent += 1;
     lastLog = ending.log;
+    if (fanOut) break;
   }
   throw new JobStopped(
     "no-result",
@@ -165,10 +170,15 @@ async function judge<RoleTask extends Task, Result>(
 }
 
 /** Last in the prompt, since the folder differs from run to run. */
-function workplace({ setAside }: Engine, experiments: string): string {
+function workplace({ fanOut }: Session, { setAside }: Engine, experiments: string): string {
   return [
     "# Experiments",
     `You may run experiments in your shell. Keep their files in \`${experiments}\`, which is no part of the change.`,
+    ...(fanOut
+      ? [
+          "Other agents are reading the same checkout. Change nothing in it: to try an edit, copy what you need to that folder.",
+        ]
+      : []),
     ...(setAside
       ? [
           `Any ${setAside.join(" or ")} is set aside while you work. Leave it so, although git shows it as deleted.`,

@@ -83,6 +83,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
     kind: z.literal("review"),
     task: reviewer.task,
     base: sha,
+    /** A person's pull request, which gets the lenses although its review is not final. */
+    guest: z.boolean().default(false),
     /** A fork's pull request, of which nothing may run. */
     foreign: z.boolean().default(false),
     /** The whole plan is one child of a few points. */

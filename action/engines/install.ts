@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import pLimit from "p-limit";
 import { commandEnvironment } from "../environment.ts";
 import { runProcess } from "../process.ts";
 import type { Conversation } from "./engine.ts";
@@ -15,8 +16,15 @@ export function toolFolder(tool: Tool, toolCache: string): string {
   return join(toolCache, `planloom-${tool.bin}`, tool.version, process.arch);
 }
 
+/** Agents that start together wait for the first one's copy. */
+const oneAtATime = pLimit(1);
+
 /** Installs a pinned agent into the runner's tool cache, once, and returns its executable. */
-export async function install(
+export function install(tool: Tool, conversation: Conversation): Promise<string> {
+  return oneAtATime(installIfMissing, tool, conversation);
+}
+
+async function installIfMissing(
   tool: Tool,
   { toolCache, runnerEnv, signal }: Pick<Conversation, "toolCache" | "runnerEnv" | "signal">,
 ): Promise<string> {

@@ -1,11 +1,9 @@
 import type { Product } from "../../contracts/artifact.ts";
 import type { JobOf } from "../../contracts/job.ts";
 import { AGENT_FILES } from "../../contracts/protected-paths.ts";
-import { reviewer } from "../../contracts/roles/reviewer/contract.ts";
 import { trySetup } from "../commands.ts";
-import { describeDiff } from "../diff.ts";
 import { Gate } from "../gate.ts";
-import { runRole } from "../run-role.ts";
+import { reviewChange } from "../review/index.ts";
 import type { Session } from "../session.ts";
 
 export async function review(session: Session, job: JobOf<"review">): Promise<Product> {
@@ -23,6 +21,5 @@ export async function review(session: Session, job: JobOf<"review">): Promise<Pr
 
 async function judge(session: Session, job: JobOf<"review">, passed: string[]): Promise<Product> {
   const checks = [...job.task.checks, ...passed.map((name) => ({ name, state: "passed" }))];
-  const diff = await describeDiff(session.repository, job.base, job.commit);
-  return { result: await runRole(session, reviewer, { ...job.task, checks, diff }) };
+  return { result: await reviewChange(session, { ...job, task: { ...job.task, checks } }) };
 }

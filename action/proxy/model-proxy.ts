@@ -10,6 +10,7 @@ import { Meter } from "./meter.ts";
 import type { Pricing } from "./prices.ts";
 import type { Provider } from "./provider.ts";
 import { keyOf, type ProviderName, providers, requireKey } from "./providers.ts";
+import type { Purse } from "./purse.ts";
 import { describeError, send, type Upstream } from "./upstream.ts";
 
 const PATIENCE_MS = 45_000;
@@ -22,7 +23,9 @@ export interface ProxyOptions {
   /** The one provider that the agent needs. Without it, each that has a key is open. */
   provider?: ProviderName;
   pricing: Pricing;
-  usdLeft: number;
+  purse: Purse;
+  /** No request starts once the purse has paid this much. */
+  usdLimit: number;
   patienceMs?: number;
 }
 
@@ -46,7 +49,7 @@ export class ModelProxy {
 
   private constructor(options: ProxyOptions) {
     const { environment, provider, patienceMs = PATIENCE_MS } = options;
-    this.account = new Account(options.pricing, options.usdLeft);
+    this.account = new Account(options.pricing, options.purse, options.usdLimit);
     this.#providers = provider ? [providers[provider]] : Object.values(providers);
     this.#upstream = { environment, patienceMs, signal: this.#cut.signal };
     setMaxListeners(0, this.#cut.signal);

@@ -131,7 +131,7 @@ function agentLauncher(
   return {
     env,
     launch: (...call) =>
-      role.writes ? start(...call) : workspace.asExperiment(() => start(...call)),
+      role.writes || session.fanOut ? start(...call) : workspace.asExperiment(() => start(...call)),
   };
 }
 

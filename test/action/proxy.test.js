@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { failureOf } from "../../action/job-stopped.ts";
 import { ModelProxy } from "../../action/proxy/model-proxy.ts";
+import { Purse } from "../../action/proxy/purse.ts";
 import { settingsSchema } from "../../contracts/settings.ts";
 import { latch } from "../support/agent.js";
 import { baseUrls, KEYS, serve } from "../support/model.js";
@@ -37,7 +38,8 @@ async function start(reply, { settings = {}, environment, ...options } = {}) {
   const proxy = await ModelProxy.start({
     environment: { ...KEYS, ...baseUrls(url), ...environment },
     pricing,
-    usdLeft: pricing.limits.usd_per_job,
+    purse: new Purse(),
+    usdLimit: pricing.limits.usd_per_job,
     ...options,
   });
   onTestFinished(() => proxy.close());

@@ -42,6 +42,7 @@ const review: JobRule<"review", Work> = {
 
   describe: (plan, work, found) => ({
     base: required(found.base, "the merge base"),
+    guest: Boolean(plan.guest),
     foreign: work.kind === "plan-pull" && work.guest?.source?.fork === true,
     trivial: isTrivial(liveChildren(plan).map(({ planned }) => planned)),
     task: {

@@ -1,0 +1,79 @@
+import { SECOND_OPINION, type PanelFinding } from "../../contracts/panel.ts";
+import { lens, type LensTask } from "../../contracts/roles/lens/contract.ts";
+import {
+  approves,
+  failedFixes,
+  stopsMerge,
+  unverifiedCriteria,
+} from "../../contracts/roles/reviewer/checks.ts";
+import type { Concern, Verdict } from "../../contracts/roles/reviewer/contract.ts";
+import { covers, mostSeriousFirst } from "../../contracts/same-concern.ts";
+import { isRecord } from "../../contracts/shape.ts";
+import { validate } from "../../contracts/validate.ts";
+import { parseJson } from "../proxy/call.ts";
+import type { Report } from "./fan-out.ts";
+
+/** One finding for each defect, at the highest severity that anyone gave it. */
+export function mergeFindings(findings: readonly PanelFinding[]): PanelFinding[] {
+  const merged: PanelFinding[] = [];
+  for (const finding of mostSeriousFirst(findings)) {
+    const same = merged.find((one) => covers(one, finding));
+    if (!same) {
+      merged.push({ ...finding });
+      continue;
+    }
+    same.sources = [...new Set([...same.sources, ...finding.sources])];
+    if (finding.standing === "unchallenged") same.standing = "unchallenged";
+  }
+  return merged;
+}
+
+export function lensFindings(
+  report: Report<{ findings: Concern[] }>,
+  task: LensTask,
+): PanelFinding[] {
+  if (report.gap === undefined) return raised(report.result.findings, task.lens, "unchallenged");
+  return raised(salvage(report.partial, "findings", task.repos), task.lens, "unverified");
+}
+
+/** Whatever its objection is, it becomes a finding, so that skeptics can test it. */
+export function secondOpinionFindings(report: Report<Verdict>, repos: string[]): PanelFinding[] {
+  if (report.gap !== undefined)
+    return raised(salvage(report.partial, "concerns", repos), SECOND_OPINION, "unverified");
+  const verdict = report.result;
+  const reasons = [
+    ...unverifiedCriteria(verdict).map(
+      ({ criterion, evidence }) => `"${criterion}" is not met. ${evidence}`,
+    ),
+    ...failedFixes(verdict).map(
+      ({ evidence }) => `A fix that a person asked for is missing. ${evidence}`,
+    ),
+  ];
+  const unstated =
+    approves(verdict) || verdict.concerns.some(stopsMerge)
+      ? []
+      : (reasons.length > 0 ? reasons : [verdict.rationale]).map((comment): Concern => ({
+          severity: "major",
+          comment,
+        }));
+  return raised([...verdict.concerns, ...unstated], SECOND_OPINION, "unchallenged");
+}
+
+function raised(
+  concerns: readonly Concern[],
+  source: string,
+  standing: PanelFinding["standing"],
+): PanelFinding[] {
+  return concerns.map((concern) => ({ ...concern, sources: [source], standing }));
+}
+
+/** The rows of a rejected report that are valid by themselves. */
+function salvage(payload: unknown, field: string, repos: string[]): Concern[] {
+  const sent = typeof payload === "string" ? parseJson(payload) : payload;
+  const rows = isRecord(sent) ? [sent[field] ?? []].flat() : [];
+  const task = lens.task.parse({ repos });
+  return rows.flatMap((row) => {
+    const checked = validate(lens, { findings: [row] }, task);
+    return checked.ok && "findings" in checked.result ? checked.result.findings : [];
+  });
+}
