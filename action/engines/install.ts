@@ -12,6 +12,8 @@ export interface Tool {
   bin: string;
 }
 
+type Runner = Pick<Conversation, "toolCache" | "runnerEnv" | "signal">;
+
 export function toolFolder(tool: Tool, toolCache: string): string {
   return join(toolCache, `planloom-${tool.bin}`, tool.version, process.arch);
 }
@@ -20,13 +22,13 @@ export function toolFolder(tool: Tool, toolCache: string): string {
 const oneAtATime = pLimit(1);
 
 /** Installs a pinned agent into the runner's tool cache, once, and returns its executable. */
-export function install(tool: Tool, conversation: Conversation): Promise<string> {
-  return oneAtATime(installIfMissing, tool, conversation);
+export function install(tool: Tool, runner: Runner): Promise<string> {
+  return oneAtATime(installIfMissing, tool, runner);
 }
 
 async function installIfMissing(
   tool: Tool,
-  { toolCache, runnerEnv, signal }: Pick<Conversation, "toolCache" | "runnerEnv" | "signal">,
+  { toolCache, runnerEnv, signal }: Runner,
 ): Promise<string> {
   const folder = toolFolder(tool, toolCache);
   const executable = join(folder, "node_modules/.bin", tool.bin);
