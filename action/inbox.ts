@@ -75,7 +75,9 @@ export class Inbox {
   record(replies: Replies): void {
     for (const [at, one] of this.numbered.entries()) {
       const reply = replies.findLast(({ concern }) => concern === at + 1);
-      if (reply) this.#replies.set(one, { body: reply.body, resolved: reply.resolved });
+      if (!reply) continue;
+      const { concern: _number, ...answer } = reply;
+      this.#replies.set(one, answer);
     }
   }
 

@@ -10,6 +10,7 @@ import {
   type Job,
 } from "../contracts/job.ts";
 import { maskTexts } from "../contracts/secrets.ts";
+import { readLessons } from "./engines/guidance.ts";
 import { guardRun } from "./guard.ts";
 import type { Inputs } from "./inputs.ts";
 import { failureOf, JobStopped } from "./job-stopped.ts";
@@ -37,6 +38,7 @@ export async function runJob(inputs: Inputs, cancelled: AbortSignal): Promise<Ar
     if (opened.status === "rejected") throw opened.reason;
     const { job, repository, workspace } = opened.value;
     dummies = job.settings.dummy_secrets;
+    job.task.lessons = await readLessons(inputs.defaultCheckout, job.kind);
     const minutes = job.settings.limits.job_minutes;
     const signal = AbortSignal.any([cancelled, deadline(minutes)]);
     const endsAt = Date.now() + minutes * 60_000;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { CommandFailure } from "./artifact.ts";
 import { list, text } from "./fields.ts";
+import { findingFields, lessonsField } from "./lessons.ts";
 
 export const severity = z.enum(["blocker", "major", "minor"]);
 
@@ -48,6 +49,7 @@ export const baseTask = z.object({
     z.object({ question: z.string(), answer: z.string(), author: z.string() }),
     "Decisions that people made for this plan. They override the description.",
   ),
+  lessons: lessonsField,
   cycle: z.int().default(0).describe("Refer-backs so far."),
   concerns: list(feedback, "Feedback to act on, numbered from 1."),
 });
@@ -88,6 +90,7 @@ export const reply = z.object({
   concern: z.int().min(1).describe("The concern's number in the task."),
   body: z.string().trim().min(1, "must not be empty").describe("What you did, or why not."),
   resolved: z.boolean().describe("Whether the concern is now fixed."),
+  ...findingFields,
 });
 
 export const historyField = list(

@@ -1,3 +1,5 @@
+import type { JobKind } from "../../contracts/job.ts";
+import { Ledger, LEDGER_PATH } from "../../contracts/lessons.ts";
 import type { Settings } from "../../contracts/settings.ts";
 import { clip } from "../../contracts/text.ts";
 import { JobStopped } from "../job-stopped.ts";
@@ -5,6 +7,7 @@ import { readWithin } from "./confined.ts";
 
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 const INSTRUCTION_LIMIT = 40_000;
+const LEARNERS: readonly JobKind[] = ["plan", "amend", "review"];
 
 const EXCEPTIONS =
   "A plan or change that departs from these conventions must cite its authority: the passage that allows it, or a person's decision in the task. The reviewer checks the citation.";
@@ -46,4 +49,13 @@ async function readConventions(
     );
   }
   return sections.length > 0 ? [...sections, EXCEPTIONS] : [];
+}
+
+/** For the jobs that plan or review. A lesson counts only once people have merged it. */
+export async function readLessons(
+  defaultCheckout: string,
+  kind: JobKind,
+): Promise<string[] | undefined> {
+  const text = LEARNERS.includes(kind) && (await readWithin(defaultCheckout, LEDGER_PATH));
+  return text ? new Ledger(text).forTask() : undefined;
 }

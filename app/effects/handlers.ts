@@ -18,12 +18,14 @@ import { conversationHandlers } from "./conversation.ts";
 import { dispatchHandlers } from "./dispatch.ts";
 import { findWork } from "./find-work.ts";
 import { land } from "./land.ts";
+import { lessonHandlers } from "./lessons.ts";
 import { locate } from "./locate.ts";
 import { checkPrerequisite } from "./prerequisite.ts";
 import { checkProbe } from "./probe.ts";
 import { readNeighbour } from "./read-repository.ts";
 import { showHandlers } from "./show.ts";
 import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
+import { notebookHandlers } from "./upkeep/notebook.ts";
 import { postVerdict } from "./verdict.ts";
 
 export const handlers: Handlers = {
@@ -32,6 +34,8 @@ export const handlers: Handlers = {
   ...conversationHandlers,
   ...showHandlers,
   ...upkeepHandlers,
+  ...notebookHandlers,
+  ...lessonHandlers,
   collect,
   locate,
   "find-work": findWork,

@@ -7,6 +7,7 @@ import { advanceEnding } from "./integration/ending.ts";
 import { settleDropped } from "./jobs/dropped.ts";
 import { advanceJobs } from "./jobs/lifecycle.ts";
 import { worksOf } from "./lookup.ts";
+import { notePassed } from "./memory/findings.ts";
 import { jobRules } from "./outcomes.ts";
 import { advanceFiling } from "./planning/filing.ts";
 import { advancePlanning } from "./planning/planning.ts";
@@ -28,6 +29,7 @@ export function advance(turn: Turn): void {
     advanceJobs(turn, jobRules);
     return settleDropped(turn);
   }
+  notePassed(plan);
   listen(turn);
   if (!plan.end) {
     takeClearance(plan);

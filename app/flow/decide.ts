@@ -48,6 +48,9 @@ export function decide(
 
 function start(before: Plan | undefined, fact: Fact): Plan | undefined {
   const isAboutSite =
-    fact.type === "repo-seen" || fact.type === "setup-proposed" || fact.type === "pull-pushed";
+    fact.type === "repo-seen" ||
+    fact.type === "setup-proposed" ||
+    fact.type === "pull-pushed" ||
+    fact.type === "observed";
   return isAboutSite ? upkeepPlan(fact) : planAskedFor(before, fact);
 }

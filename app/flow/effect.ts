@@ -1,6 +1,7 @@
 import type { CommandFailure, Notes, ReadComment } from "../../contracts/artifact.ts";
 import type { ChangedPath } from "../../contracts/change.ts";
 import type { Job } from "../../contracts/job.ts";
+import type { Lesson } from "../../contracts/lessons.ts";
 import type { Probe } from "../../contracts/probe.ts";
 import type { Feedback } from "../../contracts/task.ts";
 import type { CheckView } from "../views/checks.ts";
@@ -8,6 +9,8 @@ import type { ReviewView } from "../views/review.ts";
 import type { Discussion } from "./conversation/discussion.ts";
 import type { Amounts } from "./jobs/budget.ts";
 import type { Clash, Found, Needs } from "./jobs/source.ts";
+import type { LedgerCommit, LedgerResult, Lifted } from "./memory/lessons.ts";
+import type { Observation } from "./memory/observations.ts";
 import type { ProbeItem, Repo } from "./plan.ts";
 import type { Failure, RepoProblem } from "./stop.ts";
 import type { Check } from "./work-state.ts";
@@ -44,6 +47,8 @@ interface Effects {
   "propose-setup": [{ invited: boolean }, { onboarding?: number; upgrade?: number }];
   "check-settings": [{ number: number; head: string }, { checked: boolean }];
   "release-requests": [object, void];
+  "pass-observations": [{ observations: Observation[]; from: string }, void];
+  "show-notebook": [{ number?: number; body: string }, { number: number }];
 
   "read-neighbour": [object, { repo: Repo } | { unavailable: string }];
 
@@ -81,6 +86,11 @@ interface Effects {
   ];
   "release-held": [{ prefix: string }, void];
   "empty-commit": [{ ref: string; parent: string; message: string }, { head?: string }];
+  "write-lessons": [
+    LedgerCommit & { learn: Lesson[]; unlearn: Lesson[]; lifted?: Lifted },
+    LedgerResult & { learn: Lesson[]; unlearn: Lesson[] },
+  ];
+  "lift-lessons": [LedgerCommit & { target: string }, LedgerResult & { lifted?: Lifted }];
   "delete-ref": [{ ref: string; head: string }, void];
 
   "file-issue": [{ title: string; body: string; parentId: number }, { number: number; id: number }];

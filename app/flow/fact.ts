@@ -1,5 +1,5 @@
 import type { Command } from "./conversation/parse-command.ts";
-import type { Effect } from "./effect.ts";
+import type { Effect, EffectInput } from "./effect.ts";
 import type { Reservation, Resource } from "./jobs/budget.ts";
 import type { Request } from "./plan.ts";
 import type { Whereabouts } from "./reach/sites.ts";
@@ -75,6 +75,7 @@ export type Fact =
   /** A request has our state label, and the store has no plan for it. */
   | { type: "forgotten"; origin: Origin }
   | ({ type: "setup-proposed"; pull: number } & Site)
+  | ({ type: "observed" } & EffectInput<"pass-observations"> & Site)
   | ({ type: "pull-pushed"; number: number; head: string } & Site)
   /** The first run in a repository has passed or failed. */
   | { type: "checkup-ended" }

@@ -15,6 +15,7 @@ import { refreshReports } from "./integration/refresh.ts";
 import { repairReports } from "./integration/repairs.ts";
 import { droppedReports } from "./jobs/dropped.ts";
 import { jobReports, type JobRules } from "./jobs/lifecycle.ts";
+import { lessonReports } from "./memory/lessons.ts";
 import { amendmentJobs } from "./planning/amendment.ts";
 import { approvalReports } from "./planning/approval.ts";
 import { filingReports } from "./planning/filing.ts";
@@ -66,6 +67,7 @@ export const reports = {
   ...repairReports,
   ...listeningReports,
   ...answeringReports,
+  ...lessonReports,
   ...guestReports,
   ...droppedReports,
   ...clearanceReports,

@@ -24,6 +24,8 @@ export interface Plan extends Whereabouts {
   mode?: Mode;
   /** When it was first decided. */
   since?: number;
+  /** When its latest job ended. */
+  lastJobAt?: number;
   request: Request;
   /** The repositories that it may change, by slug. Empty until its own has been read. */
   repos: Record<string, Repo>;
@@ -37,9 +39,10 @@ export interface Plan extends Whereabouts {
   questions: Question[];
   /** What people said with `/replan` and `/add`, which every later task is told. */
   directions: { text: string; author: string }[];
-  /** Roles that gave no result, and agents' remarks on the workflow, for people to read. */
+  /** Roles that gave no result, for people to read. */
   gaps: string[];
-  observations: string[];
+  /** What people have let through with `/approve`. */
+  approvals?: { author: string; of: "plan" | "code" | "duplicate" }[];
   /** Settled use. All but `jobs` carries over to a later plan for the same request. */
   spent: Amounts & { jobs: number };
   /** What `/resume` has added to its caps. */

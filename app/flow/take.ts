@@ -38,6 +38,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "repo-seen":
     case "setup-proposed":
     case "pull-pushed":
+    case "observed":
       return noteSite(turn, fact);
     case "checkup-ended":
       if (

@@ -6,6 +6,8 @@ import type { PlannedChild } from "../../contracts/roles/planner/contract.ts";
 import type { ReviewerTask, Verdict } from "../../contracts/roles/reviewer/contract.ts";
 import type { Attempt, Feedback } from "../../contracts/task.ts";
 import type { Place } from "./fact.ts";
+import type { PersonsFinding } from "./memory/findings.ts";
+import type { LedgerState } from "./memory/lessons.ts";
 import type { ItemBase } from "./plan.ts";
 import type { Qa } from "./review/qa-state.ts";
 import type { Finding, Recheck } from "./review/rounds.ts";
@@ -36,6 +38,9 @@ interface WorkBase extends ItemBase {
   feedback: Feedback[];
   /** People's comments, in the order in which they are to be worked on. */
   remarks: Remark[];
+  /** Some revision of it has been approved. */
+  passed?: boolean;
+  ledger?: LedgerState;
   paused?: boolean;
   history: Attempt[];
   cycle: number;
@@ -286,6 +291,9 @@ export interface Remark {
   quiet?: boolean;
   /** Its author has been told that nothing will come of it. */
   listed?: boolean;
+  /** The agents had passed the work when it came. */
+  afterPass?: boolean;
+  finding?: PersonsFinding;
   answer?: {
     body: string;
     resolved: boolean;

@@ -13,6 +13,7 @@ import { inspectPull, openPull } from "./integration/pulls.ts";
 import { handOver } from "./integration/ready.ts";
 import { rebase, refresh } from "./integration/refresh.ts";
 import { currentReview, isFinal, isPaused, planPullIn } from "./lookup.ts";
+import { writeLessons } from "./memory/lessons.ts";
 import type { Plan } from "./plan.ts";
 import { isReplanning } from "./planning/planning.ts";
 import { ciState, readChecks } from "./review/ci.ts";
@@ -33,6 +34,8 @@ export function advanceWork(turn: Turn, work: Work): void {
       "publish",
       "merge-target",
       "empty-commit",
+      "write-lessons",
+      "lift-lessons",
       "inspect-pull",
       "file-fault",
       "land",
@@ -84,6 +87,7 @@ function takeNextStep(turn: Turn, work: Work): void {
     return startImplementing(turn, work);
   if (work.kind === "child" && work.inline && !revision.noop)
     return work.published ? noteLanded(turn, work) : undefined;
+  if (writeLessons(turn, work)) return;
   if (needsQa(turn.plan, work)) return startQa(turn, work);
   const review = currentReview(work);
   if (review?.verdict.decision === "rebase") return rebase(turn, work, review);

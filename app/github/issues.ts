@@ -1,5 +1,5 @@
 import type { RepoClient } from "./client.ts";
-import { ignoring } from "./errors.ts";
+import { ignoring, isTransient } from "./errors.ts";
 import { findEarlier, marked, type Once } from "./markers.ts";
 
 export async function fileIssue(
@@ -7,17 +7,9 @@ export async function fileIssue(
   { title, body, parentId }: { title: string; body: string; parentId?: number },
   once: Once,
 ): Promise<{ number: number; id: number }> {
-  const { octokit, at, login } = client;
-  const earlier = await findEarlier(client, once, () =>
-    octokit.paginate(octokit.rest.issues.listForRepo, {
-      ...at,
-      creator: login,
-      state: "all",
-      per_page: 100,
-    }),
-  );
+  const { octokit, at } = client;
   const { number, id } =
-    earlier ??
+    (await findIssue(client, once)) ??
     (
       await octokit.rest.issues.create({
         ...at,
@@ -27,6 +19,34 @@ export async function fileIssue(
       })
     ).data;
   return { number, id: Number(id) };
+}
+
+/** An issue that we have filed, open or closed. */
+export function findIssue(
+  client: RepoClient,
+  once: Once,
+): Promise<{ number: number; id: number | bigint } | undefined> {
+  const { octokit, at, login } = client;
+  return findEarlier(client, once, () =>
+    octokit.paginate(octokit.rest.issues.listForRepo, {
+      ...at,
+      creator: login,
+      state: "all",
+      per_page: 100,
+    }),
+  );
+}
+
+/** Leaves it unpinned if GitHub refuses, as it does once three others are pinned. */
+export async function pinIssue({ octokit, at }: RepoClient, number: number): Promise<void> {
+  const { data } = await octokit.rest.issues.get({ ...at, issue_number: number });
+  await octokit
+    .graphql(`mutation ($input: PinIssueInput!) { pinIssue(input: $input) { clientMutationId } }`, {
+      input: { issueId: data.node_id },
+    })
+    .catch((error: unknown) => {
+      if (isTransient(error)) throw error;
+    });
 }
 
 /** Files an issue, unless one that we filed under the same key is still open. */

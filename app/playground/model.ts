@@ -132,6 +132,7 @@ export interface Issue extends Authored {
   events: IssueEvent[];
   parentId?: number;
   blockedBy: number[];
+  pinned?: boolean;
   pull?: Pull;
 }
 

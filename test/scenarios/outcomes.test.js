@@ -87,7 +87,7 @@ describe("noop", () => {
     expect(s.messages(s.childIssue("a").number)).toEqual([
       expect.stringContaining("README.md has it."),
     ]);
-    expect(s.planPull().body).toContain("The task was stale.");
+    expect(s.repo.issues.find(({ pinned }) => pinned).body).toContain("The task was stale.");
   });
 
   test("that the reviewer disputes is referred back", async () => {

@@ -1,3 +1,4 @@
+import { LEDGER_PATH } from "../../contracts/lessons.ts";
 import { commentOf } from "./people.js";
 import {
   APP,
@@ -121,7 +122,11 @@ export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) 
 /** Called as each pull request is merged. */
 export function checkMerge({ repo, paid, settings, hasCi }, { number, pull }, check) {
   const { git } = repo;
-  const landed = git.changes(pull.base.sha, pull.merge.sha);
+  const changes = git.changes(pull.base.sha, pull.merge.sha);
+  // The App may write the ledger after a verdict, so it is held to rules of its own.
+  const landed = changes.filter(({ path }) => path !== LEDGER_PATH);
+  const ledger = changes.find(({ path }) => path === LEDGER_PATH);
+  if (ledger) checkLedger({ git, paid }, ledger, number, check);
   const covers = ({ job, product }) =>
     job.kind === "review" &&
     product?.result?.decision === "merge" &&
@@ -151,6 +156,25 @@ export function checkMerge({ repo, paid, settings, hasCi }, { number, pull }, ch
       state === "CHANGES_REQUESTED" && Date.parse(createdAt) < Date.now() - 3 * MINUTE,
   );
   check("merges, with no objection", !isHeld, `landed over an objection: #${number}`);
+}
+
+/** No rule is lost or repeated, and each new one is something that a person said. */
+function checkLedger({ git, paid }, ledger, number, check) {
+  const [before, after] = [ledger.before, ledger.after].map((file) =>
+    [...(file ? git.text(file) : "").matchAll(/^- (.*) \(#.*\)$/gm)].map(([, rule]) => rule),
+  );
+  const said = paid.flatMap(({ job }) => job.task.concerns.filter(({ id }) => id));
+  check(
+    "ledgers",
+    before.every((rule) => after.includes(rule)) && new Set(after).size === after.length,
+    `lesson lost or repeated: #${number}`,
+  );
+  for (const rule of after.filter((one) => !before.includes(one)))
+    check(
+      "lessons",
+      said.some(({ comment }) => comment.includes(rule)),
+      `lesson that nobody taught: ${rule}`,
+    );
 }
 
 /** What shows that a request has not come to a tidy end. People have done all that they were asked. */

@@ -54,7 +54,11 @@ export function waywardAgents(chance, strikes) {
         failure: { cause: chance.pick(["crash", "provider", "time-limit"]), detail: "It failed." },
       };
     const turn = Object.entries(turns[kind] ?? {}).find(([name]) => strikes(name, run.job.id));
-    return turn ? turn[1](run, chance) : usual[kind](run);
+    const product = turn ? turn[1](run, chance) : usual[kind](run);
+    // So that faults also strike the notebook, which must stay one issue.
+    if (product.result?.outcome && run.task.cycle > 0)
+      product.result.observations = ["The task was unclear."];
+    return product;
   };
   return Object.fromEntries(Object.keys(usual).map((kind) => [kind, script(kind)]));
 }

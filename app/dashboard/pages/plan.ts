@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import { count } from "../../../contracts/text.ts";
 import { inMergeOrder } from "../../flow/integration/merge-order.ts";
 import { itemsOf, liveChildren } from "../../flow/lookup.ts";
+import { statisticsOf } from "../../flow/memory/statistics.ts";
 import type { Plan } from "../../flow/plan.ts";
 import { currentName } from "../../flow/reach/sites.ts";
 import { route } from "../../flow/routes.ts";
@@ -13,6 +14,7 @@ import { dollars, reference } from "../../views/links.ts";
 import { delayView } from "../../views/messages.ts";
 import { placeOf, type Need } from "../../views/needs.ts";
 import { workState } from "../../views/states.ts";
+import { findingsByWeight, rateNote, successRate, timeTaken } from "../../views/statistics.ts";
 import { details, HEADLINES, PAUSED_NOTE, STATE_WORDS } from "../../views/status.ts";
 import { stopDetail } from "../../views/stops.ts";
 import { onGitHub, type Html, type Page, type Visit } from "../visit.ts";
@@ -62,6 +64,7 @@ export async function planPage(visit: Visit): Promise<Page | undefined> {
         ${tile("Spent", dollars(spent.usd), outOf(spent.usd, caps?.plan.usd, dollars))}
         ${tile("Runner minutes", Math.ceil(spent.minutes), outOf(spent.minutes, caps?.plan.minutes, String))}
         ${tile("Jobs", spent.jobs, html`<span class="muted">${running} running</span>`)}
+        ${children.length > 0 && statisticsTiles(plan)}
       </div>
       ${children.length > 0 && panel("graph", "Graph", html`${planning.rationale && html`<p class="lead muted">${planning.rationale}</p>`}${graphView(children)}`)}
       <div class="columns" id="details">
@@ -79,6 +82,15 @@ export async function planPage(visit: Visit): Promise<Page | undefined> {
         ${panel("timeline", "Timeline", await trailView(visit, key))}
       </div>`,
   };
+}
+
+function statisticsTiles(plan: Plan): Html {
+  const figures = statisticsOf(plan);
+  const note = (text: string): Html => html`<span class="muted">${text}</span>`;
+  return html`${tile("Time", timeTaken(figures), note("to the end of its latest job"))}
+  ${tile("Refer-backs", figures.referBacks)}
+  ${tile("People's findings", figures.findings.length, note(findingsByWeight(figures)))}
+  ${tile("Success rate", successRate(figures), note(rateNote(figures)))}`;
 }
 
 function evidence(plan: Plan, need: Need): Html | false {

@@ -18,6 +18,7 @@ import {
   required,
   targetOf,
 } from "../lookup.ts";
+import { passObservations } from "../memory/observations.ts";
 import type { ActiveJob, Plan } from "../plan.ts";
 import type { Turn } from "../turn.ts";
 import type { Child, Delivery, Work } from "../work-state.ts";
@@ -120,10 +121,7 @@ const implement: JobRule<"implement", Work> = {
         footprint: found.length > 0 ? found : work.footprint,
       });
     }
-    const remarks = (report?.observations ?? []).map((one) =>
-      typeof one === "string" ? one : `${one.category}: ${one.text}`,
-    );
-    turn.plan.observations = [...new Set([...turn.plan.observations, ...remarks])];
+    passObservations(turn, work, report?.observations);
 
     keepChange(turn, work, outcome, job, report);
     if (report) takeDetour(turn, work, report);

@@ -10,10 +10,11 @@ import type { Obey, Said } from "./commands.ts";
 import { rereadRequest, restart } from "./resuming.ts";
 
 export const approve: Obey = ({ plan }, said) => {
-  const { at, commentId } = said;
+  const { at, by: author, commentId } = said;
   const { planning } = plan;
   if (planning.stop?.cause === "duplicate-request") {
     restart(plan, planning);
+    (plan.approvals ??= []).push({ author, of: "duplicate" });
     return undefined;
   }
   const proposal = proposalOf(planning);
@@ -30,6 +31,7 @@ export const approve: Obey = ({ plan }, said) => {
   if (commentId < (asked.shownIn ?? 0))
     return `The ${asked === proposal ? "plan" : "code"} has changed since you wrote that. Read the new one, and \`/approve\` again.`;
   asked.approvedIn = Math.max(commentId, asked.approvedIn ?? 0);
+  (plan.approvals ??= []).push({ author, of: asked === proposal ? "plan" : "code" });
   return undefined;
 };
 

@@ -1,6 +1,7 @@
 import type { ReadComment } from "../../../contracts/artifact.ts";
 import type { Feedback } from "../../../contracts/task.ts";
 import { planPullIn } from "../lookup.ts";
+import { findingIn } from "../memory/findings.ts";
 import type { ActiveJob, Plan } from "../plan.ts";
 import type { Fix, Remark, Work } from "../work-state.ts";
 import { restart } from "./resuming.ts";
@@ -67,6 +68,7 @@ export function noteRead(
     // A comment that has changed since gets its answer when its new text has been read.
     if (remark.delivered < remark.version || remark.change === "withdrawn") continue;
     remark.answer = { body: reply?.body ?? summary, resolved: reply?.resolved ?? false, commit };
+    if (commit) remark.finding = findingIn(remark, reply);
   }
 }
 

@@ -3,6 +3,7 @@ import { spendReferBack, startImplementing } from "../building/implement.ts";
 import { footingOf, isCurrent } from "../building/stacking.ts";
 import { park } from "../conversation/park.ts";
 import { branchOf, required, targetOf } from "../lookup.ts";
+import { liftLessons } from "../memory/lessons.ts";
 import { startReviewing } from "../review/verdict.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Review, Work } from "../work-state.ts";
@@ -15,7 +16,7 @@ export function refresh(turn: Turn, work: Work): boolean {
     work.published &&
     (work.behind || (work.kind === "child" && !work.inline && !isCurrent(plan, work)));
   if (!behind && !work.conflict) return false;
-  if (work.job) return true;
+  if (work.job || (work.conflict && liftLessons(turn, work))) return true;
   if (work.conflict) startResolving(turn, work);
   else
     turn.ask(work, "merge-target", {

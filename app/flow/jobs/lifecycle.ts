@@ -139,6 +139,7 @@ export function jobReports(rules: JobRules): Reports {
       if (!outcome || job?.id !== id) return;
       charge(plan, job.reserved, outcome);
       item.job = undefined;
+      plan.lastJobAt = turn.now;
       plan.gaps = [...new Set([...plan.gaps, ...(outcome.notes?.gaps ?? [])])];
       if (outcome.failure?.cause === "switched-off" && !plan.upkeep)
         return noteSwitchedOff(turn, item);

@@ -23,7 +23,6 @@ export function newPlan(fact: Origin, directions: Feedback[] = []): Plan {
     questions: [],
     directions: [],
     gaps: [],
-    observations: [],
     spent: { usd: 0, minutes: 0, jobs: 0 },
     raised: { usd: 0, minutes: 0 },
     dropped: [],

@@ -1,6 +1,9 @@
+import { notebookBody } from "../../views/notebook.ts";
 import type { FactOf, Site } from "../fact.ts";
+import { countObservations, type Tally } from "../memory/observations.ts";
 import type { ItemBase, Plan } from "../plan.ts";
 import { newPlan } from "../planning/request.ts";
+import { digest } from "../show.ts";
 import { type Reports, Turn } from "../turn.ts";
 import { advanceCheckup, awaitOnboarding } from "./checkup.ts";
 
@@ -20,9 +23,13 @@ export interface Upkeep extends ItemBase {
   };
   /** The latest pull request that moves the pinned Action. */
   upgrade?: number;
+  /** The least recently seen first. */
+  observations?: Tally[];
+  /** The pinned issue, and a digest of what it was last sent. */
+  notebook?: { number?: number; shown: string };
 }
 
-export type SiteFact = FactOf<"repo-seen" | "setup-proposed" | "pull-pushed">;
+export type SiteFact = FactOf<"repo-seen" | "setup-proposed" | "pull-pushed" | "observed">;
 
 export function upkeepPlan({ installation, repoId, repo }: Site): Plan {
   const request = { repo, repoId, number: 0, id: 0, title: "Upkeep", body: "", labels: [] };
@@ -36,6 +43,7 @@ export function noteSite(turn: Turn, fact: SiteFact): void {
   if (!upkeep) return;
   if (fact.type === "repo-seen") upkeep.due = { invited: fact.invited };
   else if (fact.type === "setup-proposed") awaitOnboarding(upkeep, fact.pull);
+  else if (fact.type === "observed") countObservations(upkeep, fact);
   else turn.send(upkeep.repo, "check-settings", { number: fact.number, head: fact.head });
 }
 
@@ -45,6 +53,15 @@ export function advanceUpkeep(turn: Turn, upkeep: Upkeep): void {
     upkeep.due = undefined;
   }
   advanceCheckup(turn, upkeep);
+  showNotebook(turn, upkeep);
+}
+
+function showNotebook(turn: Turn, upkeep: Upkeep): void {
+  const body = notebookBody(upkeep);
+  const { number, shown } = upkeep.notebook ?? {};
+  if (!body || digest(body) === shown || turn.awaits(upkeep, "show-notebook")) return;
+  upkeep.notebook = { number, shown: digest(body) };
+  turn.ask(upkeep, "show-notebook", { number, body });
 }
 
 export const upkeepReports: Reports<Upkeep> = {
@@ -54,5 +71,9 @@ export const upkeepReports: Reports<Upkeep> = {
     // Also when there is nothing to propose, as after the App was rolled back.
     if (upkeep.upgrade) turn.send(upkeep.repo, "close-pull", { number: upkeep.upgrade });
     upkeep.upgrade = upgrade;
+  },
+
+  "show-notebook"(_turn, { notebook }, { number }) {
+    if (notebook) notebook.number = number;
   },
 };

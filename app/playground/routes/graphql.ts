@@ -71,14 +71,18 @@ const schema = buildSchema(`
   input UpdateRefsInput { repositoryId: ID! refUpdates: [RefUpdate!]! }
   input MarkPullRequestReadyForReviewInput { pullRequestId: ID! }
   input DequeuePullRequestInput { id: ID! }
+  input PinIssueInput { issueId: ID! }
   type Done { clientMutationId: String }
   type Mutation {
     updateRefs(input: UpdateRefsInput!): Done
+    pinIssue(input: PinIssueInput!): Done
     dequeuePullRequest(input: DequeuePullRequestInput!): Done
     markPullRequestReadyForReview(input: MarkPullRequestReadyForReviewInput!): Done
   }
   ${REVIEW_TYPES}
 `);
+
+const MOST_PINNED = 3;
 
 const ERROR_TYPES: Record<number, string> = {
   403: "FORBIDDEN",
@@ -159,6 +163,17 @@ function rootFor(hub: Hub, actor: Actor): Json {
       );
       const repo = authorize(actor, named, "contents:write");
       await hub.exclusively(repo, () => updateRefs({ hub, repo, by }, input.refUpdates));
+      return {};
+    },
+
+    pinIssue({ input }: { input: { issueId: string } }) {
+      const { repo, issue } = found(
+        allIssues(hub).find((one) => nodeId("I", one.issue.id) === input.issueId),
+      );
+      authorize(actor, repo, "issues:write");
+      if (repo.issues.filter((one) => one.pinned && one !== issue).length >= MOST_PINNED)
+        throw new Refusal(422, `Maximum ${MOST_PINNED} pinned issues per repository`);
+      issue.pinned = true;
       return {};
     },
 

@@ -30,6 +30,11 @@ const WORDINGS: { [Type in EffectType]?: Wording<Type> } = {
   "release-held": () => "deleted the plan's held commits",
   "empty-commit": ({ ref }, { head }) =>
     head !== undefined && `pushed an empty commit to ${branch(ref)} to start CI`,
+  "write-lessons": ({ ref }, made) =>
+    "head" in made && Boolean(made.head) && `committed the lessons to ${branch(ref)}`,
+  "lift-lessons": ({ ref }, { lifted }) =>
+    lifted !== undefined && `set the lessons on ${branch(ref)} aside for a merge`,
+  "show-notebook": () => "updated its notebook",
   "delete-ref": ({ ref }) => `tidied away ${branch(ref)}`,
   "file-issue": ({ title }) => `filed the issue “${title}”`,
   "file-follow-up": ({ title, existing }) => !existing && `filed the follow-up “${title}”`,

@@ -1,0 +1,38 @@
+import { required } from "../../flow/lookup.ts";
+import { currentName, repoIdsOf } from "../../flow/reach/sites.ts";
+import { route } from "../../flow/routes.ts";
+import { ignoring } from "../../github/errors.ts";
+import { editIssue, fileIssue, findIssue, pinIssue } from "../../github/issues.ts";
+import { marked } from "../../github/markers.ts";
+import { NOTEBOOK_TITLE } from "../../views/notebook.ts";
+import type { Handlers } from "../context.ts";
+
+/** The same for every attempt and every database, so that a repository never gets a second issue. */
+const KEY = "notebook";
+
+export const notebookHandlers: Handlers<"pass-observations" | "show-notebook"> = {
+  "pass-observations"({ inbox, plan, slug, once }, observed) {
+    const repoId = required(repoIdsOf(plan)[slug], `the repository ${slug}`);
+    const site = { installation: plan.installation, repoId, repo: currentName(plan, slug) };
+    return inbox.store({
+      delivery: once.key,
+      route: route.upkeep(repoId),
+      mayStart: true,
+      fact: { type: "observed", ...site, ...observed },
+    });
+  },
+
+  async "show-notebook"({ client, once }, { number: known, body }) {
+    const rewrite = (number: number): Promise<number | undefined> =>
+      editIssue(client, number, { body: marked(body, KEY) }).then(() => number, ignoring(404, 410));
+    if (known && (await rewrite(known))) return { number: known };
+
+    const earlier = await findIssue(client, { key: KEY, again: true });
+    if (earlier) await rewrite(earlier.number);
+    const { number } =
+      earlier ??
+      (await fileIssue(client, { title: NOTEBOOK_TITLE, body }, { key: KEY, again: false }));
+    if (!earlier || once.again) await pinIssue(client, number);
+    return { number };
+  },
+};
