@@ -101,7 +101,8 @@ function parseJob(json: string): Job {
 /** A base that only a failed gate needs is fetched then. */
 function commitsOf(job: Job): string[] {
   if (job.kind === "resolve") return [job.commit, job.ours, job.base];
-  return job.kind === "review" || job.kind === "qa" ? [job.commit, job.base] : [job.commit];
+  const readsDiff = job.kind === "review" || job.kind === "qa" || job.kind === "docs";
+  return readsDiff ? [job.commit, job.base] : [job.commit];
 }
 
 function deadline(minutes: number): AbortSignal {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { changedFile } from "./change.ts";
 import { coercion } from "./coerce.ts";
+import { checklist } from "./documentation.ts";
 import { CONTRACT_VERSION } from "./job.ts";
 import { panel } from "./panel.ts";
 import { qaReport, screenshots } from "./qa.ts";
@@ -78,6 +79,7 @@ const notes = z.object({
   /** The planner's last well-formed submission, when the job ended with no plan. */
   refused_plan: proposedPlan.optional(),
   discovery: discovery.optional(),
+  docs: checklist.optional(),
   /** The paths that a merge needed an agent for. None if git and the lock files' tools were enough. */
   conflicts: z.array(z.string()).optional(),
   panel: panel.optional(),

@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import * as z from "zod";
+import { checklist } from "./documentation.ts";
 import { sha } from "./fields.ts";
 import { testRun } from "./qa.ts";
 import type { Role } from "./role.ts";
 import { assemblyFixer } from "./roles/assembly_fixer/contract.ts";
+import { docsWriter } from "./roles/docs_writer/contract.ts";
 import { implementer } from "./roles/implementer/contract.ts";
 import { implementerDiscovery } from "./roles/implementer_discovery/contract.ts";
 import { mergeResolver } from "./roles/merge_resolver/contract.ts";
@@ -67,6 +69,14 @@ export const jobSchema = z.discriminatedUnion("kind", [
     base: sha,
   }),
   common.extend({
+    kind: z.literal("docs"),
+    task: docsWriter.task,
+    base: sha,
+    gated: z.boolean(),
+    /** What an earlier job left. Without one, the job starts by listing the pages. */
+    checklist: checklist.optional(),
+  }),
+  common.extend({
     kind: z.literal("resolve"),
     task: mergeResolver.task,
     /** What `ours` changed since `base` is merged into `commit`, and the job's change applies to `commit`. */
@@ -113,6 +123,7 @@ export const leadRoles = {
   probe: undefined,
   checkup: undefined,
   implement: implementer,
+  docs: docsWriter,
   review: reviewer,
   resolve: mergeResolver,
   assemble: assemblyFixer,

@@ -223,6 +223,7 @@ export const settingsSchema = z
     sensitive_paths: strings(
       "Paths in which the reviewer wants a test for each change of behaviour, as `.gitignore` patterns.",
     ),
+    doc_paths: strings("More files that count as documentation, as `.gitignore` patterns."),
     dummy_secrets: strings(
       "What the secret scanner finds is accepted if it contains one of these texts.",
     ),

@@ -7,6 +7,7 @@ import { runRole } from "../run-role.ts";
 import type { Session } from "../session.ts";
 import { assemble } from "./assemble.ts";
 import { checkup } from "./checkup.ts";
+import { docs } from "./docs.ts";
 import { implement } from "./implement.ts";
 import { plan } from "./plan.ts";
 import { resolve } from "./resolve.ts";
@@ -30,6 +31,8 @@ export async function perform(session: Session, job: Job): Promise<Product> {
       return implement(session, job);
     case "review":
       return review(session, job);
+    case "docs":
+      return docs(session, job);
     case "resolve":
       return resolve(session, job);
     case "assemble":

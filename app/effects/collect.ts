@@ -6,6 +6,7 @@ import {
   type MergeSides,
   takenFromOurs,
 } from "../../contracts/change.ts";
+import { checkDocumentationOnly } from "../../contracts/documentation.ts";
 import { acceptablePart, inspectChange } from "../../contracts/inspect-change.ts";
 import {
   CONTRACT_VERSION,
@@ -56,7 +57,8 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
 
   // A run that did not succeed may leave work worth keeping, but never a result that counts.
   if (run.conclusion !== "success" && (!findings.failure || run.conclusion === "cancelled")) {
-    findings = { change: findings.change, failure: failureOf(run) };
+    const { change, notes } = findings;
+    findings = { change, notes: notes?.docs && { docs: notes.docs }, failure: failureOf(run) };
   }
   return { job, outcome: { ...findings, ...usage, runUrl: run.url } };
 };
@@ -169,6 +171,8 @@ async function checkedChange(
 ): Promise<ChangedFile[]> {
   if (change.length > 0 && !leadRoles[job.kind]?.writes)
     throw new BadArtifact(`A ${job.kind} job may not change files.`);
+  const code = job.kind === "docs" ? checkDocumentationOnly(change, job.settings.doc_paths) : [];
+  if (code.length > 0) throw new BadArtifact(rejectionMessage(code));
   const sides =
     job.kind === "resolve" ? await sidesOf(client, job, takenFromOurs(change)) : undefined;
   const settings = {

@@ -24,6 +24,7 @@ import { readingReports } from "./planning/reading.ts";
 import { surveyJobs } from "./planning/survey.ts";
 import { takingUpReports } from "./recovery/taking-up.ts";
 import { ciReports } from "./review/ci.ts";
+import { docsJobs } from "./review/docs.ts";
 import { qaJobs } from "./review/qa.ts";
 import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
@@ -39,6 +40,7 @@ export const jobRules: JobRules = {
   ...probeJobs,
   ...checkupJobs,
   ...buildingJobs,
+  ...docsJobs,
   ...qaJobs,
   ...reviewJobs,
   ...titleJobs,

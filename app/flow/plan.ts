@@ -9,6 +9,7 @@ import type { EffectType } from "./effect.ts";
 import type { Origin } from "./fact.ts";
 import type { Amounts, Reservation, Resource } from "./jobs/budget.ts";
 import type { Mode } from "./planning/modes.ts";
+import type { Skips } from "./planning/skips.ts";
 import type { Shelf, Whereabouts } from "./reach/sites.ts";
 import type { Rules } from "./review/rules-type.ts";
 import type { Stop } from "./stop.ts";
@@ -22,6 +23,8 @@ export interface Plan extends Whereabouts {
   startedBy: string;
   /** What its start label asks for. Without one, it builds. */
   mode?: Mode;
+  /** What the request said to skip, when its settings were taken. */
+  skips?: Pick<Skips, "phases" | "unknown">;
   /** When it was first decided. */
   since?: number;
   /** When its latest job ended. */
@@ -168,6 +171,8 @@ export interface Planning extends Readable {
   /** What the planner is to do. The first is under way. */
   orders: Order[];
   rationale?: string;
+  /** The roles that have run in its jobs. */
+  heardFrom?: string[];
   /** A person has said to start although the first run in the repository failed. */
   unchecked?: boolean;
 }

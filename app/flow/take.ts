@@ -15,6 +15,7 @@ import { grantSlot, noteRunEnded } from "./jobs/lifecycle.ts";
 import { isRequest, itemsOf, required } from "./lookup.ts";
 import { reports } from "./outcomes.ts";
 import type { Item } from "./plan.ts";
+import { noteStartLabel } from "./planning/docs-plan.ts";
 import { readAgain } from "./planning/reading.ts";
 import { noteWhereabouts, shelfOf, shelveEffect } from "./reach/dormancy.ts";
 import { noteForgotten, noteOvertaken } from "./recovery/parking.ts";
@@ -34,7 +35,7 @@ export function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
-      return;
+      return noteStartLabel(turn, fact);
     case "repo-seen":
     case "setup-proposed":
     case "pull-pushed":

@@ -9,6 +9,7 @@ import type { Place } from "./fact.ts";
 import type { PersonsFinding } from "./memory/findings.ts";
 import type { LedgerState } from "./memory/lessons.ts";
 import type { ItemBase } from "./plan.ts";
+import type { Docs } from "./review/docs.ts";
 import type { Qa } from "./review/qa-state.ts";
 import type { Finding, Recheck } from "./review/rounds.ts";
 
@@ -23,6 +24,7 @@ interface WorkBase extends ItemBase {
   /** What the implementer said of its first whole change; later summaries are about fixes. */
   summary?: string;
   discovery?: Discovery;
+  docs?: Docs;
   /** A job's change, waiting to be committed. */
   delivery?: Delivery;
   revision?: Revision;
@@ -159,6 +161,8 @@ export interface Delivery {
   ours?: string;
   attempt?: Attempt;
   read?: ReadComment[];
+  /** How far the documentation has come, once this is committed. */
+  docs?: Docs;
   /** The ids of the people's comments that were waiting when its job ended. */
   answers: (string | undefined)[];
   /** Its commit under `refs/planloom/`, for a person to read before it goes on the branch. */

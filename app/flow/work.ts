@@ -17,6 +17,7 @@ import { writeLessons } from "./memory/lessons.ts";
 import type { Plan } from "./plan.ts";
 import { isReplanning } from "./planning/planning.ts";
 import { ciState, readChecks } from "./review/ci.ts";
+import { awaitsDocs } from "./review/docs.ts";
 import { passes } from "./review/coverage.ts";
 import { needsQa, startQa } from "./review/qa.ts";
 import { fixTitle } from "./review/title.ts";
@@ -87,6 +88,7 @@ function takeNextStep(turn: Turn, work: Work): void {
     return startImplementing(turn, work);
   if (work.kind === "child" && work.inline && !revision.noop)
     return work.published ? noteLanded(turn, work) : undefined;
+  if (awaitsDocs(turn, work)) return;
   if (writeLessons(turn, work)) return;
   if (needsQa(turn.plan, work)) return startQa(turn, work);
   const review = currentReview(work);

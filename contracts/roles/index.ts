@@ -1,6 +1,8 @@
 import type { Role } from "../role.ts";
 import { assemblyFixer } from "./assembly_fixer/contract.ts";
 import { dedupe } from "./dedupe/contract.ts";
+import { docsReviewer } from "./docs_reviewer/contract.ts";
+import { docsWriter } from "./docs_writer/contract.ts";
 import { implementer } from "./implementer/contract.ts";
 import { implementerDiscovery } from "./implementer_discovery/contract.ts";
 import { lens } from "./lens/contract.ts";
@@ -26,6 +28,8 @@ export const roles: readonly Role[] = [
   reviewer,
   qaPlanner,
   qaTester,
+  docsWriter,
+  docsReviewer,
   prEditor,
   mergeResolver,
   assemblyFixer,

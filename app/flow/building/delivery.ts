@@ -3,6 +3,7 @@ import { noteRead, waitingRemarks } from "../conversation/remarks.ts";
 import { noteConflict } from "../integration/conflicts.ts";
 import { branchOf, branchRef, repoOf, required, targetOf } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
+import { isDocsOnly } from "../planning/modes.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Child, Delivery, Work } from "../work-state.ts";
 import { stoodOnCancelled } from "./carrying.ts";
@@ -107,6 +108,11 @@ export const deliveryReports: Pick<Reports<Work>, "commit"> & Pick<Reports<Child
       if (work.pull) work.pull.stale = true;
       return;
     }
+    // The pages are still on the checklist, and no implementer need hear of them.
+    if (delivery.docs && "conflict" in committed && !isDocsOnly(turn.plan)) {
+      if (work.pull) work.pull.stale = true;
+      return;
+    }
     // These concerns were read off a revision that is now gone, and nobody has answered them.
     if (!attempt || "conflict" in committed) work.feedback.push(...derived);
     if ("conflict" in committed)
@@ -114,6 +120,7 @@ export const deliveryReports: Pick<Reports<Work>, "commit"> & Pick<Reports<Child
 
     const { head } = committed;
     remember(work, delivery, head);
+    work.docs = delivery.docs ?? work.docs;
     work.revision = {
       ...revision,
       head,

@@ -7,7 +7,7 @@ import { attemptOf } from "../../../contracts/task.ts";
 import { commitMessage, titleFor } from "../../views/conventions.ts";
 import { park, parkUnfinished } from "../conversation/park.ts";
 import { sentTo, waitingFeedback } from "../conversation/remarks.ts";
-import { commonTask, queueJob, type Finished, type JobRule } from "../jobs/lifecycle.ts";
+import { commonTask, queueJob, type JobRule } from "../jobs/lifecycle.ts";
 import {
   branchOf,
   branchRef,
@@ -20,6 +20,9 @@ import {
 } from "../lookup.ts";
 import { passObservations } from "../memory/observations.ts";
 import type { ActiveJob, Plan } from "../plan.ts";
+import type { Outcome } from "../effect.ts";
+import type { Needs } from "../jobs/source.ts";
+import { isDocsOnly } from "../planning/modes.ts";
 import type { Turn } from "../turn.ts";
 import type { Child, Delivery, Work } from "../work-state.ts";
 import { heldAgainst, openConcerns } from "./concerns.ts";
@@ -46,7 +49,7 @@ export function startImplementing(turn: Turn, work: Work): void {
     work.cycle += 1;
     work.referredVersion = revision.version;
   }
-  queueJob(turn, work, "implement");
+  queueJob(turn, work, isDocsOnly(turn.plan) ? "docs" : "implement");
 }
 
 /** Returns false, and stops the work, if its budget has none left. */
@@ -64,8 +67,7 @@ export function spendReferBack(turn: Turn, work: Work, concerns: string[]): bool
   return allowed;
 }
 
-const implement: JobRule<"implement", Work> = {
-  needs(plan, work) {
+export function sourceToBuildOn(plan: Plan, work: Work): Needs | undefined {
     // The comment that called for this job may have been deleted while it waited.
     if (isComplete(work.revision) && openConcerns(work).length === 0) return undefined;
     const diffs = relatedDiffs(plan, work);
@@ -76,7 +78,10 @@ const implement: JobRule<"implement", Work> = {
       mergeBaseWith: targetOf(plan, work),
       diffs,
     };
-  },
+  }
+
+const implement: JobRule<"implement", Work> = {
+  needs: sourceToBuildOn,
 
   describe(plan, work, found) {
     const { settings, recentSubjects, pullTemplate } = repoOf(plan, work);
@@ -136,10 +141,10 @@ function needsDiscovery(plan: Plan, child: Child): boolean {
   return repoOf(plan, child).settings.phases.discovery && !child.discovered && !trivial;
 }
 
-function keepChange(
+export function keepChange(
   turn: Turn,
   work: Work,
-  outcome: Finished<"implement">,
+  outcome: Outcome,
   job: ActiveJob,
   report?: Implementation,
 ): void {

@@ -21,6 +21,7 @@ import { branchModel, dependenciesOf, liveChildren, planPullIn, workById } from 
 import type { Plan, PlanOrder } from "../plan.ts";
 import type { Turn } from "../turn.ts";
 import type { Child, PlanPull, Work } from "../work-state.ts";
+import { isDocsOnly } from "./modes.ts";
 
 /** The plan as it stands, in the planner's own terms. */
 export function situationOf(plan: Plan, { kind, prerequisite }: PlanOrder): Situation {
@@ -235,6 +236,11 @@ export function arrangePlanPulls(
   }
   for (const pull of plan.planPulls.filter(({ end }) => !end)) {
     if (pull.job?.kind === "review") dropJob(turn, pull);
+    // More code is to come, for which the pages are listed anew.
+    if (!isDocsOnly(plan) && children.some(({ repo, end }) => repo === pull.repo && !end)) {
+      if (pull.job?.kind === "docs") dropJob(turn, pull);
+      pull.docs = undefined;
+    }
     Object.assign(pull, { title, body, criteria, review: undefined, announced: undefined });
     if (!["pull-closed", "branch-deleted"].includes(pull.stop?.cause ?? "")) pull.stop = undefined;
   }

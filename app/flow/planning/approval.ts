@@ -2,7 +2,7 @@ import type { Notes } from "../../../contracts/artifact.ts";
 import { combine } from "../../../contracts/roles/planner/combine.ts";
 import type { ProposedPlan } from "../../../contracts/roles/planner/contract.ts";
 import { dollars } from "../../views/links.ts";
-import { bullets, inline } from "../../views/markdown.ts";
+import { bullets, code, inline } from "../../views/markdown.ts";
 import { proposalView } from "../../views/proposal.ts";
 import { stopMessage } from "../../views/stops.ts";
 import { capOf } from "../jobs/budget.ts";
@@ -29,9 +29,13 @@ export function reasonsToAsk(
   const manual = [plan.request, ...members].some(
     (item) => repoOf(plan, item).settings.plan_approval === "manual",
   );
+  const skipped = plan.skips?.phases ?? [];
   return [
     plan.outside === true &&
       "Somebody without write access wrote or edited the request. Agents get it as it read when it was labelled, less any hidden text, and their code will wait for your approval too.",
+    plan.outside === true &&
+      skipped.length > 0 &&
+      `The request switches off ${skipped.map(code).join(", ")}, and your approval accepts that.`,
     manual && "The settings ask for a person to approve each plan.",
     estimate > cap &&
       `Its estimated cost, ${dollars(estimate)} for ${points} points, is above the cap of ${dollars(cap)}. Work stops at the cap, until a writer's \`/resume\` raises it.`,

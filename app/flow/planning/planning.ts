@@ -11,6 +11,9 @@ import type { Order, Plan, Planning, PlanOrder } from "../plan.ts";
 import type { Turn } from "../turn.ts";
 import { situationOf } from "./adopt.ts";
 import { advanceProposal, reasonsToAsk } from "./approval.ts";
+import { docsProposal } from "./docs-plan.ts";
+import { isDocsOnly } from "./modes.ts";
+import { isReading } from "./reading.ts";
 import { isEmpty } from "./request.ts";
 import { awaitsSurveys } from "./survey.ts";
 
@@ -26,6 +29,12 @@ export function advancePlanning(turn: Turn): void {
     dropJob(turn, planning);
     finishOrder(planning);
   } else if (order.kind !== "amend" && order.proposal) {
+    advanceProposal(turn, order, order.proposal);
+  } else if (order.kind !== "amend" && isDocsOnly(turn.plan)) {
+    if (planning.stop || isReading(turn) || !(planning.repo in turn.plan.repos)) return;
+    const proposed = docsProposal(turn.plan, order);
+    const reasons = reasonsToAsk(turn.plan, order, proposed, {});
+    order.proposal = { plan: proposed, job: turn.nextId(), reasons };
     advanceProposal(turn, order, order.proposal);
   } else if (!planning.stop && !planning.job && (order.kind === "amend" || !awaitsSurveys(turn))) {
     return queueJob(turn, planning, order.kind === "amend" ? "amend" : "plan");
@@ -103,6 +112,8 @@ const plan: JobRule<"plan", Planning> = {
   finish(turn, planning, outcome, job) {
     const { result, notes = {} } = outcome;
     const order = orderOf(planning);
+    const answered = (outcome.roles ?? []).flatMap(({ role }) => (notes.gaps?.includes(role) ? [] : role));
+    planning.heardFrom = [...new Set([...(planning.heardFrom ?? []), ...answered])];
     if (notes.duplicates?.length) return noteDuplicates(turn, order, notes.duplicates);
     if (!result || isQuestion(result)) {
       const proposal = notes.refused_plan && proposalView(turn.plan, order, notes.refused_plan);

@@ -1,7 +1,9 @@
 import { park } from "../conversation/park.ts";
 import type { Neighbour, Plan, Planning, Readable, Repo } from "../plan.ts";
 import { currentName } from "../reach/sites.ts";
+import { settingsFor } from "../review/phases.ts";
 import type { Reports, Turn } from "../turn.ts";
+import { readSkips } from "./skips.ts";
 
 function readablesOf(plan: Plan): (Planning | Neighbour)[] {
   return [plan.planning, ...plan.neighbours];
@@ -34,6 +36,10 @@ export const readingReports: Pick<Reports<Planning>, "read-repo"> &
       return;
     }
     if (planning.stop?.cause === "onboarding") planning.stop = undefined;
+    if (plan.children.length === 0 && !plan.guest) {
+      const { phases, unknown } = readSkips(plan.request.body);
+      plan.skips = { phases, unknown };
+    }
     const { settings } = take(plan, planning, read.repo);
     const slug = currentName(plan, planning.repo);
     // The day's cap may have been raised.
@@ -78,5 +84,5 @@ function take(plan: Plan, item: Readable, current: Repo): Repo {
   item.mended = false;
   return (plan.repos[item.repo] = settings
     ? { ...started, settings, rules: current.rules, writesWorkflows: current.writesWorkflows }
-    : current);
+    : { ...current, settings: settingsFor(plan, current.settings) });
 }

@@ -4,6 +4,7 @@ import type { Origin } from "../fact.ts";
 import type { Plan, Request } from "../plan.ts";
 import { hasContent, readCriteria } from "./criteria.ts";
 import { modeOf } from "./modes.ts";
+import { readSkips } from "./skips.ts";
 
 export function newPlan(fact: Origin, directions: Feedback[] = []): Plan {
   const orders = [{ kind: "new" as const, directions }];
@@ -51,7 +52,7 @@ export function asRendered<Text extends { title: string; body: string }>(request
 }
 
 export function readRequest(request: Omit<Request, "criteria">): Request {
-  return { ...request, criteria: readCriteria(request.body) };
+  return { ...request, criteria: readCriteria(readSkips(request.body).rest) };
 }
 
 /** A title can be a whole request ("Fix README typo"), but a word or two cannot. */
