@@ -45,6 +45,7 @@ const failure = z.object({
     "duplicate",
     "model-key",
     "setup",
+    "reference",
     "time-limit",
     "spend-limit",
     "no-result",

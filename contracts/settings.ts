@@ -223,6 +223,16 @@ export const settingsSchema = z
     sensitive_paths: strings(
       "Paths in which the reviewer wants a test for each change of behaviour, as `.gitignore` patterns.",
     ),
+    reference: z
+      .string()
+      .trim()
+      .overwrite((path) => path.replace(/^(\.?\/)+|\/+$/g, ""))
+      .regex(
+        /^(?!\.\.?(\/|$))[^:]+$/,
+        "must be a folder of this repository, such as legacy/billing",
+      )
+      .optional()
+      .describe("For `phases.parity`: the folder that holds the reference implementation."),
     doc_paths: strings("More files that count as documentation, as `.gitignore` patterns."),
     dummy_secrets: strings(
       "What the secret scanner finds is accepted if it contains one of these texts.",
@@ -235,6 +245,10 @@ export const settingsSchema = z
   .refine((settings) => settings.agent_command !== undefined || !usesCommand(settings), {
     path: ["agent_command"],
     message: "is needed, because an engine is set to `command`",
+  })
+  .refine((settings) => settings.reference !== undefined || !settings.phases.parity, {
+    path: ["reference"],
+    message: "is needed, because `phases.parity` is on",
   });
 export type Settings = z.infer<typeof settingsSchema>;
 

@@ -130,7 +130,6 @@ class Desk {
       if (reply.concern <= task.concerns.length) this.#replies.set(reply.concern, reply);
     return writing;
   }
-
 }
 
 function concernsAbout({ path, concerns }: Page): Feedback[] {

@@ -3,6 +3,7 @@ import { coerce } from "../../contracts/coerce.ts";
 import type { JobOf } from "../../contracts/job.ts";
 import { isQuestion, type Asked } from "../../contracts/role.ts";
 import { dedupe, type Duplicate } from "../../contracts/roles/dedupe/contract.ts";
+import { parityLens } from "../../contracts/roles/lens/parity.ts";
 import { planReviewer } from "../../contracts/roles/plan_reviewer/contract.ts";
 import {
   followUpOf,
@@ -12,13 +13,19 @@ import {
   type PlannerTask,
   type ProposedPlan,
 } from "../../contracts/roles/planner/contract.ts";
+import type { Concern } from "../../contracts/roles/reviewer/contract.ts";
 import { shapeOf } from "../../contracts/shape.ts";
 import { JobStopped } from "../job-stopped.ts";
+import { sideBySide } from "../review/fan-out.ts";
+import { openReference, PARITY, type Reference } from "../review/parity.ts";
 import { consult, runRole } from "../run-role.ts";
 import type { Session } from "../session.ts";
 
 /** How often a plan that its reviewer rejects goes back to the planner. */
 const MAX_RETURNS = 3;
+
+/** The rest is left for the planner to answer. */
+const PARITY_SHARE = { time: 0.5, money: 0.5 };
 
 export async function plan(opened: Session, job: JobOf<"plan">): Promise<Product> {
   const { task } = job;
@@ -26,6 +33,8 @@ export async function plan(opened: Session, job: JobOf<"plan">): Promise<Product
     Object.entries(job.trees).map(([repo, paths]) => [repo, new Set(paths)]),
   );
   const session = { ...opened, elsewhere };
+
+  const reference = session.settings.phases.parity ? await openReference(session, job.commit) : undefined;
 
   const wanted = task.prerequisite
     ? { title: "", body: task.prerequisite.description, acceptance_criteria: [] }
@@ -37,7 +46,7 @@ export async function plan(opened: Session, job: JobOf<"plan">): Promise<Product
   }
 
   try {
-    const result = await planUntilApproved(session, task);
+    const result = await planUntilApproved(session, task, reference);
     const linked = isQuestion(result) ? result : await linkFollowUps(session, task, result);
     session.notes.refused_plan = undefined;
     return { result: linked };
@@ -52,6 +61,7 @@ export async function plan(opened: Session, job: JobOf<"plan">): Promise<Product
 async function planUntilApproved(
   session: Session,
   first: PlannerTask,
+  reference?: Reference,
 ): Promise<ProposedPlan | Asked> {
   let task = first;
   for (let returns = 0; ; returns += 1) {
@@ -60,24 +70,35 @@ async function planUntilApproved(
     // Should the job run out of time or money from here on, a person still gets this.
     session.notes.refused_plan = proposal;
     const trivial = isTrivial(proposal.children) && proposal.descoped.length === 0;
-    if (!session.settings.phases.plan_review || (returns === 0 && task.mode === "new" && trivial))
-      return proposal;
+    const isReviewed =
+      session.settings.phases.plan_review && !(returns === 0 && task.mode === "new" && trivial);
+    const review = isReviewed
+      ? await consult(session, planReviewer, { ...task, plan: proposal })
+      : undefined;
+    if (isQuestion(review)) return review;
 
-    const review = await consult(session, planReviewer, { ...task, plan: proposal });
-    if (!review || isQuestion(review)) return review ?? proposal;
-    const latest = { ...proposal, ...review.edited_plan };
-    if (review.decision === "approve") {
-      const remarks = review.concerns.map((concern) => `The plan reviewer notes: ${concern}`);
+    const latest = { ...proposal, ...review?.edited_plan };
+    const differences = reference ? await differencesIn(session, reference, { ...first, plan: latest }) : [];
+    const rejection = review?.decision === "reject" ? review : undefined;
+    const objections = [
+      ...(rejection?.concerns ?? []),
+      ...differences.flatMap(({ severity, comment }) => (severity === "minor" ? [] : comment)),
+    ];
+    if (objections.length === 0) {
+      const remarks = [
+        ...(review?.concerns ?? []).map((concern) => `The plan reviewer notes: ${concern}`),
+        ...differences.map(({ comment }) => `It differs from the reference: ${comment}`),
+      ];
       return { ...latest, rationale: [latest.rationale, ...remarks].join("\n\n") };
     }
 
     const unchanged =
       returns > 0 && JSON.stringify(proposal) === JSON.stringify(task.previous_plan);
     if (returns === MAX_RETURNS || unchanged) {
-      session.notes.objections = [review.summary, ...review.concerns];
+      session.notes.objections = [...(rejection ? [rejection.summary] : []), ...objections];
       return latest;
     }
-    const concerns = review.concerns.map((comment) => ({ source: "reviewer" as const, comment }));
+    const concerns = objections.map((comment) => ({ source: "reviewer" as const, comment }));
     task = {
       ...first,
       cycle: returns + 1,
@@ -85,6 +106,18 @@ async function planUntilApproved(
       concerns: [...first.concerns, ...concerns],
     };
   }
+}
+
+async function differencesIn(
+  session: Session,
+  reference: Reference,
+  task: PlannerTask & { plan: ProposedPlan },
+): Promise<Concern[]> {
+  const { result } = await sideBySide(session, [parityLens], PARITY_SHARE, (ask) =>
+    reference.compare(ask, task),
+  );
+  if (!result) session.notes.gaps = [...(session.notes.gaps ?? []), PARITY];
+  return result?.findings ?? [];
 }
 
 async function findDuplicates(session: Session, task: PlannerTask): Promise<Duplicate[]> {

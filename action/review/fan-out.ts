@@ -4,7 +4,7 @@ import type { Task } from "../../contracts/task.ts";
 import { engines } from "../engines/index.ts";
 import { withSetAside } from "../engines/set-aside.ts";
 import { failureOf, JobStopped } from "../job-stopped.ts";
-import { runRole } from "../run-role.ts";
+import { runRole, type Inspection } from "../run-role.ts";
 import type { Session } from "../session.ts";
 
 /** Each is a process of some hundred megabytes, and the smallest hosted runner has 7 GB. */
@@ -24,6 +24,7 @@ export type Report<Result> =
 export type Ask = <RoleTask extends Task, Result>(
   role: Role<RoleTask, Result>,
   task: RoleTask,
+  inspect?: Inspection<Result>,
 ) => Promise<Report<Result>>;
 
 /** How much of the job's remaining time and money some agents may use. The rest is for later ones. */
@@ -56,8 +57,8 @@ export async function sideBySide<Result>(
   const signal = AbortSignal.any([session.signal, timeUp.signal]);
   const usdLimit = purse.spent + share.money * (settings.limits.usd_per_job - purse.spent);
   const limit = pLimit(AGENTS_AT_ONCE);
-  const ask: Ask = (role, task) =>
-    limit(() => report({ ...session, signal, fanOut: { usdLimit } }, role, task));
+  const ask: Ask = (role, task, inspect) =>
+    limit(() => report({ ...session, signal, fanOut: { usdLimit } }, role, task, inspect));
 
   const result = await withSetAside(repository, setAside.length > 0 ? setAside : undefined, () =>
     workspace.asExperiment(() => work(ask)),
@@ -71,11 +72,12 @@ async function report<RoleTask extends Task, Result>(
   session: Session & Required<Pick<Session, "fanOut">>,
   role: Role<RoleTask, Result>,
   task: RoleTask,
+  inspect?: Inspection<Result>,
   earlier?: { partial: unknown },
 ): Promise<Report<Result>> {
   try {
     session.signal.throwIfAborted();
-    const result = await runRole(session, role, task);
+    const result = await runRole(session, role, task, inspect);
     return isQuestion(result) ? { gap: result.question.text, partial: undefined } : { result };
   } catch (error) {
     const { cause, detail } = failureOf(error);
@@ -84,6 +86,6 @@ async function report<RoleTask extends Task, Result>(
     if (earlier || !["no-result", "crash", "provider"].includes(cause))
       return { gap: GAPS[cause] ?? detail, partial };
     const fanOut = { ...session.fanOut, rejection: payload === undefined ? undefined : detail };
-    return report({ ...session, fanOut }, role, task, { partial });
+    return report({ ...session, fanOut }, role, task, inspect, { partial });
   }
 }

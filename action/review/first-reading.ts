@@ -7,6 +7,7 @@ import type { Subject } from "./change.ts";
 import { sideBySide, type Share } from "./fan-out.ts";
 import { lensFindings, mergeFindings } from "./findings.ts";
 import { CORRECTNESS, readLenses, sightOf, type Lens } from "./lenses.ts";
+import { PARITY, type Reference } from "./parity.ts";
 import { partsOf, showPart, type Part } from "./parts.ts";
 
 /** About a million tokens for each lens. What lies beyond is reported as unread. */
@@ -15,13 +16,14 @@ const MOST_PARTS = 20;
 /** One lens on one part of the diff. */
 interface Reading {
   name: string;
-  through: Lens;
+  through: Lens | (Reference & { name: string });
   part: Part;
 }
 
 interface Wishes {
   discovery: boolean;
   lenses: boolean;
+  reference?: Reference;
 }
 
 /** Runs the scout and the lenses, none of which needs another's result. */
@@ -45,7 +47,7 @@ export async function firstReading(
             wishes.discovery ? ask(reviewerDiscovery, task) : undefined,
             ...readings.map(async ({ name, through, part }) => {
               const own = { ...task, lens: through.name, diff: showPart(change, part) };
-              const report = await ask(lensWith(through.brief), own);
+              const report = await ("compare" in through ? through.compare(ask, own) : ask(lensWith(through.brief), own));
               return { name, part, gap: report.gap, findings: lensFindings(report, own) };
             }),
           ]),
@@ -72,11 +74,12 @@ async function chooseReadings(
   wishes: Wishes,
 ): Promise<Reading[]> {
   const lenses = wishes.lenses ? await readLenses(inputs.defaultCheckout) : [CORRECTNESS];
-  return lenses.flatMap((through) =>
+  const parity = wishes.reference ? [{ ...wishes.reference, name: PARITY }] : [];
+  return [...lenses, ...parity].flatMap((through) =>
     parts.slice(0, MOST_PARTS).flatMap((part, at) => {
       const name =
         parts.length > 1 ? `${through.name}, part ${at + 1} of ${parts.length}` : through.name;
-      const isWanted = wishes.lenses ? through.isWanted(sightOf(part, task, settings)) : at > 0;
+      const isWanted = "compare" in through || (wishes.lenses ? through.isWanted(sightOf(part, task, settings)) : at > 0);
       return isWanted ? [{ name, through, part }] : [];
     }),
   );

@@ -15,6 +15,7 @@ import { sideBySide, type Share } from "./fan-out.ts";
 import { mergeFindings, secondOpinionFindings } from "./findings.ts";
 import { firstReading } from "./first-reading.ts";
 import { SMALL } from "./lenses.ts";
+import { openReference } from "./parity.ts";
 import { partsOf, showPart } from "./parts.ts";
 import { challenge } from "./skeptics.ts";
 
@@ -40,6 +41,7 @@ export async function reviewChange(
   const { panel, discovery } = await firstReading(session, SHARES.lenses, subject, {
     discovery: phases.discovery && !isTrivial,
     lenses: phases.panel && (task.final || job.guest) && !isTrivial,
+    reference: phases.parity && (task.final || job.guest) ? await openReference(session, job.base) : undefined,
   });
   session.notes.panel = panel;
   panel.findings = await challenge(session, SHARES.skeptics, subject, panel.findings);

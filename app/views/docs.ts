@@ -14,6 +14,9 @@ export function flaggedDocs(plan: Plan, work: Work): string | false {
   const gap = work.docs?.gap;
   return section(
     "Documentation to check",
-    blocks(gap && `Nobody has looked for the pages that this change outdates. ${gap}`, bullets(flagged)),
+    blocks(
+      gap && `Nobody has looked for the pages that this change outdates. ${gap}`,
+      bullets(flagged),
+    ),
   );
 }

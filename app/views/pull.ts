@@ -9,6 +9,7 @@ import { currentName } from "../flow/reach/sites.ts";
 import { minorConcerns } from "../flow/review/rounds.ts";
 import type { PlanPull, Work } from "../flow/work-state.ts";
 import { fillTemplate } from "./conventions.ts";
+import { flaggedDocs } from "./docs.ts";
 import { dollars, reference } from "./links.ts";
 import { blocks, bullets, code, fit, inline, prose, section } from "./markdown.ts";
 import { criterionView } from "./proposal.ts";
@@ -86,6 +87,7 @@ function report(plan: Plan, work: PlanPull): (string | false)[] {
     section("Changes", bullets(changes)),
     section("Acceptance criteria", verdict ? criteria(verdict, landed) : ""),
     section("Minor concerns, not fixed", bullets(minor)),
+    flaggedDocs(plan, work),
     section("Checked after the merge", bullets(probesOf(plan).map(criterionView))),
     section("Left out", bullets(leftOut)),
     section("Decisions", bullets(decisions(plan, work))),

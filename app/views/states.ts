@@ -65,7 +65,8 @@ export function workState(work: Work): WorkState {
   if (work.end) return work.end;
   if (work.stop) return "needs-you";
   if (work.paused) return "paused";
-  if (["implement", "docs"].includes(work.job?.kind ?? "") || work.delivery || work.conflict) return "building";
+  if (["implement", "docs"].includes(work.job?.kind ?? "") || work.delivery || work.conflict)
+    return "building";
   if (!work.revision || work.revision.partial) return "waiting";
   if (openConcerns(work).length > 0) return "building";
   if (!isApproved(work)) return "in-review";

@@ -12,6 +12,7 @@ import { lossReason } from "./dormancy.ts";
 import { dollars, reference } from "./links.ts";
 import { blocks, bullets, code, codeBlock, fit, inline, section, table } from "./markdown.ts";
 import { approvalsView, delayView } from "./messages.ts";
+import { phasesView } from "./phases.ts";
 import { waitingView } from "./remarks.ts";
 import {
   awaitedFromPeople,
@@ -85,6 +86,7 @@ export function statusComment(plan: Plan): string {
       ["Work", "State", "Links"],
       [...plan.children, ...inMergeOrder(plan)].map((work) => row(plan, work)),
     ),
+    phasesView(plan),
     section("Comments", waitingView(plan)),
     section(
       "Protected paths that it may change",

@@ -149,6 +149,12 @@ export function explain(stop: Stop): Explanation {
         detail,
         next: `fix the cause, or \`qa\` in ${SETTINGS}, then ${RETRY}.`,
       };
+    case "reference":
+      return {
+        cause: "the reference implementation is missing.",
+        detail,
+        next: `add it to the default branch, or correct \`reference\` in ${SETTINGS}, then ${RETRY}.`,
+      };
     case "time-limit":
       return {
         cause: "the job reached its time limit.",

@@ -74,6 +74,8 @@ const usual = {
   reviewer_discovery: () => briefing,
   lens: () => ({ findings: [] }),
   skeptic: () => ({ real: true, confidence: "high", evidence: "Saw it too." }),
+  docs_writer: () => ({ summary: "No page is outdated." }),
+  docs_reviewer: () => ({ decision: "approve", summary: "True." }),
   reviewer: ({ task }) => verdict(task, "merge"),
 };
 

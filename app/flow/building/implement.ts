@@ -7,7 +7,9 @@ import { attemptOf } from "../../../contracts/task.ts";
 import { commitMessage, titleFor } from "../../views/conventions.ts";
 import { park, parkUnfinished } from "../conversation/park.ts";
 import { sentTo, waitingFeedback } from "../conversation/remarks.ts";
+import type { Outcome } from "../effect.ts";
 import { commonTask, queueJob, type JobRule } from "../jobs/lifecycle.ts";
+import type { Needs } from "../jobs/source.ts";
 import {
   branchOf,
   branchRef,
@@ -20,8 +22,6 @@ import {
 } from "../lookup.ts";
 import { passObservations } from "../memory/observations.ts";
 import type { ActiveJob, Plan } from "../plan.ts";
-import type { Outcome } from "../effect.ts";
-import type { Needs } from "../jobs/source.ts";
 import { isDocsOnly } from "../planning/modes.ts";
 import type { Turn } from "../turn.ts";
 import type { Child, Delivery, Work } from "../work-state.ts";
@@ -68,17 +68,17 @@ export function spendReferBack(turn: Turn, work: Work, concerns: string[]): bool
 }
 
 export function sourceToBuildOn(plan: Plan, work: Work): Needs | undefined {
-    // The comment that called for this job may have been deleted while it waited.
-    if (isComplete(work.revision) && openConcerns(work).length === 0) return undefined;
-    const diffs = relatedDiffs(plan, work);
-    if (work.kind === "child" && !work.published)
-      return hasFoundations(plan, work) ? { from: heldSource(plan, work), diffs } : undefined;
-    return {
-      from: { refs: [branchRef(required(branchOf(plan, work), "the branch"))] },
-      mergeBaseWith: targetOf(plan, work),
-      diffs,
-    };
-  }
+  // The comment that called for this job may have been deleted while it waited.
+  if (isComplete(work.revision) && openConcerns(work).length === 0) return undefined;
+  const diffs = relatedDiffs(plan, work);
+  if (work.kind === "child" && !work.published)
+    return hasFoundations(plan, work) ? { from: heldSource(plan, work), diffs } : undefined;
+  return {
+    from: { refs: [branchRef(required(branchOf(plan, work), "the branch"))] },
+    mergeBaseWith: targetOf(plan, work),
+    diffs,
+  };
+}
 
 const implement: JobRule<"implement", Work> = {
   needs: sourceToBuildOn,

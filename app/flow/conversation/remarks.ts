@@ -12,7 +12,9 @@ function isKnown({ job }: Work, { key, delivered }: Remark): boolean {
 }
 
 export function sentTo(job: ActiveJob | undefined): Feedback[] {
-  return job?.kind === "implement" || job?.kind === "docs" ? [...(job.concerns ?? []), ...(job.steered ?? [])] : [];
+  return job?.kind === "implement" || job?.kind === "docs"
+    ? [...(job.concerns ?? []), ...(job.steered ?? [])]
+    : [];
 }
 
 export function waitingRemarks(work: Work): Remark[] {

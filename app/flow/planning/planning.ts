@@ -112,7 +112,9 @@ const plan: JobRule<"plan", Planning> = {
   finish(turn, planning, outcome, job) {
     const { result, notes = {} } = outcome;
     const order = orderOf(planning);
-    const answered = (outcome.roles ?? []).flatMap(({ role }) => (notes.gaps?.includes(role) ? [] : role));
+    const answered = (outcome.roles ?? []).flatMap(({ role }) =>
+      notes.gaps?.includes(role) ? [] : role,
+    );
     planning.heardFrom = [...new Set([...(planning.heardFrom ?? []), ...answered])];
     if (notes.duplicates?.length) return noteDuplicates(turn, order, notes.duplicates);
     if (!result || isQuestion(result)) {

@@ -3,7 +3,7 @@ import { compose } from "../../../contracts/change.ts";
 import { flag, isOpen, type Checklist, type Page } from "../../../contracts/documentation.ts";
 import { isQuestion } from "../../../contracts/role.ts";
 import { commitMessage, titleFor } from "../../views/conventions.ts";
-import { stopReason } from "../../views/stops.ts";
+import { flaggedDocs } from "../../views/docs.ts";
 import { openConcerns } from "../building/concerns.ts";
 import { keepChange, sourceToBuildOn } from "../building/implement.ts";
 import { isComplete } from "../building/stacking.ts";
@@ -21,6 +21,8 @@ import type { Work } from "../work-state.ts";
 export interface Docs extends Checklist {
   /** Nothing on the checklist is left to do. */
   finished?: boolean;
+  /** Its flagged pages have been posted as a comment. */
+  told?: boolean;
   /** Why there is no checklist. */
   gap?: string;
 }
@@ -39,7 +41,17 @@ const OWN_FAILURES: readonly Failure["cause"][] = [
 export function awaitsDocs(turn: Turn, work: Work): boolean {
   const isDue = needsDocs(turn.plan, work) && !work.docs?.finished;
   if (isDue) queueJob(turn, work, "docs");
+  else tellOfFlagged(turn, work);
   return isDue;
+}
+
+/** A plan PR has them in its description, but a child's is written only once. */
+function tellOfFlagged(turn: Turn, work: Work): void {
+  const { docs: written, pull } = work;
+  if (work.kind !== "child" || !work.direct || !pull || !written || written.told) return;
+  written.told = true;
+  const body = flaggedDocs(turn.plan, work);
+  if (body) turn.send(work.repo, "comment", { number: pull.number, body });
 }
 
 export function needsDocs(plan: Plan, work: Work): boolean {
@@ -157,8 +169,8 @@ function keepBesideCode(
   };
 }
 
-function giveUp(work: Work, { failure, runUrl }: Finished<"docs">): void {
-  const why = failure ? stopReason({ ...failure, runUrl, kept: false }) : "The job got no further.";
+function giveUp(work: Work, { failure }: Finished<"docs">): void {
+  const why = `Its job got no further${failure ? ` (${failure.cause})` : ""}.`;
   const { summary = "", pages } = work.docs ?? {};
   const ended: Docs = {
     summary,

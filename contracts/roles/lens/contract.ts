@@ -3,10 +3,10 @@ import { when, type Role } from "../../role.ts";
 import { concern, reviewerTask } from "../reviewer/contract.ts";
 import prompt from "./prompt.md";
 
-const task = reviewerTask
+export const lensTask = reviewerTask
   .omit({ discovery: true, findings: true, gaps: true, second_opinion: true, fixes: true })
   .extend({ lens: z.string().default("").describe("The name of your lens.") });
-export type LensTask = z.infer<typeof task>;
+export type LensTask = z.infer<typeof lensTask>;
 
 const result = z.object({
   findings: z.array(concern).default([]).describe("What your lens shows to be wrong."),
@@ -17,7 +17,7 @@ export const lens: Role<LensTask, z.infer<typeof result>> = {
   prompt,
   writes: false,
   mayAsk: false,
-  task,
+  task: lensTask,
   result,
   check: ({ findings }, given) =>
     findings.flatMap(({ repo }, at) =>
