@@ -19,7 +19,10 @@ const MAX_SILENT_RUNS = 3;
 const PAYLOAD_EXCERPT_BYTES = 500;
 
 /** A job's own check of the files behind a valid result. */
-export type Inspection<Result> = (result: Result, files: readonly ChangedFile[]) => Promise<Finding[]>;
+export type Inspection<Result> = (
+  result: Result,
+  files: readonly ChangedFile[],
+) => Promise<Finding[]>;
 
 /** Runs one role until it submits a valid result. Throws `JobStopped` if it never does. */
 export async function runRole<RoleTask extends Task, Result>(

@@ -34,7 +34,9 @@ export async function plan(opened: Session, job: JobOf<"plan">): Promise<Product
   );
   const session = { ...opened, elsewhere };
 
-  const reference = session.settings.phases.parity ? await openReference(session, job.commit) : undefined;
+  const reference = session.settings.phases.parity
+    ? await openReference(session, job.commit)
+    : undefined;
 
   const wanted = task.prerequisite
     ? { title: "", body: task.prerequisite.description, acceptance_criteria: [] }
@@ -78,7 +80,9 @@ async function planUntilApproved(
     if (isQuestion(review)) return review;
 
     const latest = { ...proposal, ...review?.edited_plan };
-    const differences = reference ? await differencesIn(session, reference, { ...first, plan: latest }) : [];
+    const differences = reference
+      ? await differencesIn(session, reference, { ...first, plan: latest })
+      : [];
     const rejection = review?.decision === "reject" ? review : undefined;
     const objections = [
       ...(rejection?.concerns ?? []),

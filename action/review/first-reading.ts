@@ -47,7 +47,9 @@ export async function firstReading(
             wishes.discovery ? ask(reviewerDiscovery, task) : undefined,
             ...readings.map(async ({ name, through, part }) => {
               const own = { ...task, lens: through.name, diff: showPart(change, part) };
-              const report = await ("compare" in through ? through.compare(ask, own) : ask(lensWith(through.brief), own));
+              const report = await ("compare" in through
+                ? through.compare(ask, own)
+                : ask(lensWith(through.brief), own));
               return { name, part, gap: report.gap, findings: lensFindings(report, own) };
             }),
           ]),
@@ -79,7 +81,9 @@ async function chooseReadings(
     parts.slice(0, MOST_PARTS).flatMap((part, at) => {
       const name =
         parts.length > 1 ? `${through.name}, part ${at + 1} of ${parts.length}` : through.name;
-      const isWanted = "compare" in through || (wishes.lenses ? through.isWanted(sightOf(part, task, settings)) : at > 0);
+      const isWanted =
+        "compare" in through ||
+        (wishes.lenses ? through.isWanted(sightOf(part, task, settings)) : at > 0);
       return isWanted ? [{ name, through, part }] : [];
     }),
   );

@@ -41,7 +41,10 @@ export async function reviewChange(
   const { panel, discovery } = await firstReading(session, SHARES.lenses, subject, {
     discovery: phases.discovery && !isTrivial,
     lenses: phases.panel && (task.final || job.guest) && !isTrivial,
-    reference: phases.parity && (task.final || job.guest) ? await openReference(session, job.base) : undefined,
+    reference:
+      phases.parity && (task.final || job.guest)
+        ? await openReference(session, job.base)
+        : undefined,
   });
   session.notes.panel = panel;
   panel.findings = await challenge(session, SHARES.skeptics, subject, panel.findings);

@@ -24,7 +24,15 @@ export async function openReference(
   { repository, settings: { reference: folder = "" } }: Session,
   commit: string,
 ): Promise<Reference> {
-  const files = await repository.gitList(["ls-tree", "-r", "-z", "--name-only", commit, "--", folder]);
+  const files = await repository.gitList([
+    "ls-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    commit,
+    "--",
+    folder,
+  ]);
   // A comparison with nothing would find nothing, and look like a pass.
   if (files.length === 0) throw new JobStopped("reference", `There are no files in ${folder}.`);
 
@@ -33,7 +41,9 @@ export async function openReference(
       return `names ${file}, which is no file of ${folder}. Give its path from the repository's root.`;
     const text = String(await repository.gitBytes(["cat-file", "blob", `${commit}:${file}`]));
     const lines = text.replace(/\n$/, "").split("\n").length;
-    return line > lines ? `cites line ${line}, but ${file} has ${count(lines, "line")}.` : undefined;
+    return line > lines
+      ? `cites line ${line}, but ${file} has ${count(lines, "line")}.`
+      : undefined;
   }
 
   async function checkCitations({ findings }: { findings: Difference[] }): Promise<Finding[]> {

@@ -184,9 +184,9 @@ test("the plan and the code are compared with the reference, and a finding must 
   });
   const answers = [
     citing("README.md", 1),
-    citing("legacy/price.py", 3),
     citing("legacy/price.py", 2),
     undefined,
+    citing("legacy/price.py", 3),
     citing("legacy/price.py", 1),
   ];
   const s = await scenario({
@@ -201,10 +201,7 @@ test("the plan and the code are compared with the reference, and a finding must 
   await s.request();
 
   expect(
-    s
-      .runs("lens")
-      .slice(1, 3)
-      .map(({ rejection }) => rejection),
+    s.runs("lens").flatMap(({ rejection }) => rejection || []),
   ).toEqual([
     expect.stringContaining("README.md, which is no file of legacy"),
     expect.stringContaining("legacy/price.py has 2 lines"),
