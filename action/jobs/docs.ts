@@ -112,7 +112,10 @@ class Desk {
     const before = await repository.snapshot();
     const writing = await this.#runWriter(step, concerns).catch(unlessSilent);
     const after = await repository.snapshot();
-    if (!writing) return void (await repository.git(["read-tree", "--reset", "-u", before]));
+    if (!writing) {
+      await repository.git(["read-tree", "--reset", "-u", before]);
+      return undefined;
+    }
     this.kept = await workspace.change();
     return after !== before;
   }

@@ -11,10 +11,10 @@ const steps = (s) => s.runs("docs_writer").map(({ task }) => task.page?.path ?? 
 const revise = { decision: "revise", summary: "Read it.", concerns: ["The default is wrong."] };
 
 /** A writer that lists these pages and writes each. `first` may answer in its place. */
-function writerOf(paths, first = () => {}) {
+function writerOf(paths, first) {
   return async (run) => {
     const { page } = run.task;
-    const answer = await first(run);
+    const answer = await first?.(run);
     if (answer) return answer;
     if (page) run.write(page.path, `Version ${run.nth}\n`);
     const pages = page ? [] : paths.map((path) => ({ path, reason: "It is outdated." }));
@@ -200,9 +200,7 @@ test("the plan and the code are compared with the reference, and a finding must 
   });
   await s.request();
 
-  expect(
-    s.runs("lens").flatMap(({ rejection }) => rejection || []),
-  ).toEqual([
+  expect(s.runs("lens").flatMap(({ rejection }) => rejection || [])).toEqual([
     expect.stringContaining("README.md, which is no file of legacy"),
     expect.stringContaining("legacy/price.py has 2 lines"),
   ]);
