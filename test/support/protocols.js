@@ -119,7 +119,7 @@ const generateContent = {
     };
   },
   events({ tool, text, tokens }) {
-    const name = tool && (GEMINI_TOOLS[tool.name] ?? tool.name.replace(MCP, "mcp_planloom_"));
+    const name = tool && (GEMINI_TOOLS[tool.name] ?? tool.name.replaceAll("__", "_"));
     const part = tool ? { functionCall: { name, args: tool.input } } : { text };
     return [
       {

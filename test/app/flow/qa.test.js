@@ -1,0 +1,106 @@
+import { expect, test } from "vitest";
+import { qaSection } from "../../../app/views/qa.ts";
+import { screenshots } from "../../../contracts/qa.ts";
+import { settingsSchema } from "../../../contracts/settings.ts";
+import { implementer } from "../../../contracts/roles/implementer/contract.ts";
+import { planner } from "../../../contracts/roles/planner/contract.ts";
+import { done, plan, referBack, verdict } from "../../support/agent.js";
+import { Simulation } from "../../support/simulation.js";
+import { CART_TEST, QA } from "../../support/shop-app.js";
+
+const IDS = ["a", "b", "c"];
+const PHASES = { qa: true, discovery: false, panel: false, second_opinion: false };
+
+/** Each round gives the statuses of the tests that ran, or else the job's whole outcome. */
+function planWith(rounds, review = ({ task }) => verdict(task, "merge")) {
+  const jobs = [];
+  const of = (kind) => jobs.filter((job) => job.kind === kind);
+  const agents = {
+    plan: () => ({ result: planner.result.parse(plan("a")) }),
+    implement: ({ id }) => ({
+      result: implementer.result.parse(done),
+      change: [{ path: "a.txt", before: null, after: { mode: "100644", sha: id } }],
+    }),
+    review: (job) => ({ result: review(job, of("review").length) }),
+    qa({ tests }) {
+      const round = rounds[of("qa").length - 1];
+      if (round.notes ?? round.failure) return round;
+      const runs = Object.entries(round).map(([id, status]) => ({
+        ...CART_TEST,
+        id,
+        result: status && { status, observed: `Saw ${id}.`, findings: [`About ${id}.`] },
+      }));
+      const planned = { tests: IDS.map((id) => ({ ...CART_TEST, id })) };
+      return { result: tests.length === 0 ? planned : undefined, notes: { qa: { runs } } };
+    },
+  };
+  const simulation = new Simulation({
+    settings: { phases: PHASES, qa: QA },
+    agent: (job) => (jobs.push(job), agents[job.kind](job)),
+    pick: ([first]) => first,
+  });
+  simulation.surprise = () => false;
+  function settle() {
+    while (simulation.step());
+    return simulation.plans.get(1).planPulls[0];
+  }
+  simulation.label(1);
+  return {
+    work: settle(),
+    of,
+    kinds: () => jobs.slice(2).map(({ kind }) => kind),
+    retry: () => (simulation.command(1, "retry"), settle()),
+  };
+}
+
+const ALL_PASS = { a: "passed", b: "passed", c: "passed" };
+
+test("a blocked test and a gap are shown as such, and a finished QA is not repeated", () => {
+  const { work, kinds } = planWith([{ a: "passed", b: "blocked", c: undefined }], ({ task }, nth) =>
+    nth === 1 ? referBack(task) : verdict(task, "merge"),
+  );
+  expect(kinds()).toEqual(["qa", "review", "implement", "review"]);
+  expect(qaSection(work)).toMatch(
+    /1 passed, 1 blocked\. Coverage: 2\/3\..*Later commits were not tested[\s\S]*\*\*Blocked\*\*[\s\S]*\*\*No result\*\*/,
+  );
+});
+
+test("stops after three rounds, and goes on without a fourth", () => {
+  const failing = { ...ALL_PASS, b: "failed" };
+  const { work, of, kinds, retry } = planWith([failing, { b: "failed" }, failing]);
+  expect(work.stop).toEqual({ cause: "qa", concerns: ['The browser test "b" failed. About b.'] });
+  expect(of("qa").map(({ last }) => last)).toEqual([false, false, true]);
+  expect(of("qa")[2].tests.map(({ result }) => result.status)).toEqual(Object.values(failing));
+
+  retry();
+  expect(kinds()).toEqual(["qa", "implement", "qa", "implement", "qa", "implement", "review"]);
+  expect(of("review")[0].task.qa[1].result.status).toBe("failed");
+});
+
+test("a job that stops costs no round, and an app that the change broke is referred back", () => {
+  const { work, of, retry } = planWith([
+    { failure: { cause: "qa-start", detail: "No browser." } },
+    { notes: { qa: { runs: [], start_failure: "SyntaxError" } } },
+    ALL_PASS,
+  ]);
+  expect(work.stop.cause).toBe("qa-start");
+  expect(qaSection(retry())).toContain("3 passed. Coverage: 3/3. Round 2");
+  expect(of("implement")[1].task.concerns).toMatchObject([{ source: "qa", evidence: "SyntaxError" }]);
+});
+
+test.each([
+  [{ phases: { qa: true } }, "is needed, with `start` and `url`"],
+  [{ qa: { ...QA, url: "localhost:3000" } }, "such as http://localhost:3000"],
+  [{ qa: { ...QA, url: "http://localhost.example.com" } }, "such as http://localhost:3000"],
+])("refuses the settings %j", (settings, message) => {
+  expect(settingsSchema.safeParse(settings).error.issues[0].message).toContain(message);
+});
+
+test("an artifact's screenshots are PNGs within the limit", () => {
+  const start = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
+  const files = [start, Buffer.from("<svg/>"), Buffer.concat([start, Buffer.alloc(2 ** 20)])];
+  const accepted = files.map(
+    (file) => screenshots.safeParse([{ test: "a", base64: file.toString("base64") }]).success,
+  );
+  expect(accepted).toEqual([true, false, false]);
+});
