@@ -62,7 +62,7 @@ function configure(conversation: Conversation, { home, url, noticeCommand }: Pla
   return {
     args: [
       ["--output-format", "stream-json", "--skip-trust", "--approval-mode", "yolo"],
-      ["--allowed-mcp-server-names", ...Object.keys(mcpServers)],
+      ["--allowed-mcp-server-names", Object.keys(mcpServers).join()],
     ].flat(),
     env: {
       GEMINI_CLI_HOME: home,

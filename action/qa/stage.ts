@@ -16,7 +16,8 @@ export function stageArguments(plan: StagePlan): string[] {
 /** Runs inside the sandbox from its own source text, so it can use nothing else of the bundle. */
 async function stage(): Promise<void> {
   const { spawn } = process.getBuiltinModule("node:child_process");
-  const { once } = process.getBuiltinModule("node:events");
+  const events = process.getBuiltinModule("node:events");
+  const { mkdtempSync } = process.getBuiltinModule("node:fs");
   const { createServer } = process.getBuiltinModule("node:http");
   const { connect } = process.getBuiltinModule("node:net");
   const { setTimeout: sleep } = process.getBuiltinModule("node:timers/promises");
@@ -54,9 +55,11 @@ async function stage(): Promise<void> {
   const wall = createServer((_, response) =>
     response.writeHead(403).end("This browser reaches only the app under test."),
   );
-  await once(wall.listen(0, "127.0.0.1"), "listening");
+  await events.once(wall.listen(0, "127.0.0.1"), "listening");
   const proxy = `--proxy-server=http://127.0.0.1:${(wall.address() as { port: number }).port}`;
-  const browser = spawn(process.execPath, [...server, proxy], {
+  // In the checkout, its files would make a development server reload the page.
+  const output = mkdtempSync(`${process.env["RUNNER_TEMP"] ?? "/tmp"}/playwright-`);
+  const browser = spawn(process.execPath, [...server, proxy, `--output-dir=${output}`], {
     stdio: ["pipe", "pipe", "inherit"],
   }).on("exit", () => process.exit());
   browser.stdout.pipe(connect(port, "127.0.0.1")).pipe(browser.stdin);

@@ -58,5 +58,6 @@ export async function runTester(
     };
   } finally {
     server.close();
+    await playwright.callTool({ name: "browser_close" }).catch(() => undefined);
   }
 }

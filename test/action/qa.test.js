@@ -89,7 +89,9 @@ test.each([
 
   expect(notes.qa.runs.map(({ id }) => id)).toEqual(ran);
   // A silent tester leaves a gap, and not the pass of the round before.
-  expect(notes.qa.runs.map(({ result }) => result)).toEqual([again, undefined].slice(0, ran.length));
+  expect(notes.qa.runs.map(({ result }) => result)).toEqual(
+    [again, undefined].slice(0, ran.length),
+  );
 });
 
 test("an app that the change keeps from starting is the change's fault", async () => {

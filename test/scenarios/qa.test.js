@@ -7,6 +7,7 @@ import { CART_TEST, cartPage, QA, SHOP, testCart } from "../support/shop-app.js"
 
 test("a tester finds a planted bug in Chromium, and passes the fix", async () => {
   const s = await scenario({
+    bundled: true,
     sandbox: true,
     toolCache: toolCacheWithAgents(),
     files: SHOP,
@@ -50,7 +51,6 @@ test("a tester finds a planted bug in Chromium, and passes the fix", async () =>
   expect(body).toContain("1 passed. Coverage: 1/1. Round 2 of at most 3");
   const [, commit, path] = /\/acme\/shop\/blob\/(\w{40})\/(\d+\.png)\)/.exec(body);
   const png = execFileSync("git", ["-C", s.repo.git.path, "show", `${commit}:${path}`]);
-  writeFileSync("/tmp/qa-shot.png", png);
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1280]);
   expect(await s.file("planloom/plan-1", path)).toBeUndefined();
 }, 120_000);

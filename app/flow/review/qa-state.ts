@@ -19,5 +19,6 @@ export interface Qa {
 export function qaProgress(plan: Plan, work: Work): "done" | "running" | "to-come" | undefined {
   if (work.qa?.done) return "done";
   if (!isFinal(work) || plan.guest || !repoOf(plan, work).settings.phases.qa) return undefined;
+  if (work.revision?.noop) return undefined;
   return work.qa || work.job?.kind === "qa" ? "running" : "to-come";
 }

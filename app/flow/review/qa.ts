@@ -10,7 +10,7 @@ import type { Work } from "../work-state.ts";
 import { qaProgress, type Qa } from "./qa-state.ts";
 
 export function needsQa(plan: Plan, work: Work): boolean {
-  return !work.revision?.noop && (qaProgress(plan, work) ?? "done") !== "done";
+  return (qaProgress(plan, work) ?? "done") !== "done";
 }
 
 export function startQa(turn: Turn, work: Work): void {

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { qaSection } from "../../../app/views/qa.ts";
 import { screenshots } from "../../../contracts/qa.ts";
-import { settingsSchema } from "../../../contracts/settings.ts";
 import { implementer } from "../../../contracts/roles/implementer/contract.ts";
 import { planner } from "../../../contracts/roles/planner/contract.ts";
+import { settingsSchema } from "../../../contracts/settings.ts";
 import { done, plan, referBack, verdict } from "../../support/agent.js";
-import { Simulation } from "../../support/simulation.js";
 import { CART_TEST, QA } from "../../support/shop-app.js";
+import { Simulation } from "../../support/simulation.js";
 
 const IDS = ["a", "b", "c"];
 const PHASES = { qa: true, discovery: false, panel: false, second_opinion: false };
@@ -85,7 +85,9 @@ test("a job that stops costs no round, and an app that the change broke is refer
   ]);
   expect(work.stop.cause).toBe("qa-start");
   expect(qaSection(retry())).toContain("3 passed. Coverage: 3/3. Round 2");
-  expect(of("implement")[1].task.concerns).toMatchObject([{ source: "qa", evidence: "SyntaxError" }]);
+  expect(of("implement")[1].task.concerns).toMatchObject([
+    { source: "qa", evidence: "SyntaxError" },
+  ]);
 });
 
 test.each([
