@@ -1,4 +1,4 @@
-import { copyFile, rm } from "node:fs/promises";
+import { copyFile, cp, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
 const shared = {
@@ -35,3 +35,4 @@ await Promise.all([
 await copyFile("action/action.yml", "dist/action/action.yml");
 
 await copyFile("docs/reference/settings.schema.json", "dist/action/settings.schema.json");
+await cp("app/cli/eval/cases", "dist/eval", { recursive: true });

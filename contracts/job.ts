@@ -24,13 +24,18 @@ export const CONTRACT_VERSION = 1;
 export const WORKFLOW_FILE = "planloom.yml";
 export const WORKFLOW_PATH = `.github/workflows/${WORKFLOW_FILE}`;
 
+/** An engine that calls a model needs one of its keys. */
+export const ENGINE_KEYS: Record<string, readonly string[]> = {
+  claude: ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"],
+  codex: ["OPENAI_API_KEY"],
+  gemini: ["GEMINI_API_KEY"],
+};
+
 /** The secrets that the workflow hands to the Action. */
-export const MODEL_KEYS: readonly string[] = [
-  "ANTHROPIC_API_KEY",
-  "CLAUDE_CODE_OAUTH_TOKEN",
-  "OPENAI_API_KEY",
-  "GEMINI_API_KEY",
-];
+export const MODEL_KEYS: readonly string[] = Object.values(ENGINE_KEYS).flat();
+
+/** On a runner, this names a folder to leave out of the sandbox. */
+export const HIDDEN_FOLDER = "PLANLOOM_HIDDEN_FOLDER";
 
 /** Set to `1` on a runner, this switches the sandbox off. No setting in a repository can. */
 export const NO_SANDBOX = "PLANLOOM_NO_SANDBOX";

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { HIDDEN_FOLDER } from "../../contracts/job.ts";
 import type { Inputs } from "../inputs.ts";
 import { isWithin, type View } from "./mounts.ts";
 import { TOOLCHAIN_FOLDER } from "./variables.ts";
@@ -53,6 +54,7 @@ export function machineView(inputs: Inputs): Omit<View, "writable"> {
     readable: [...SYSTEM, ...toolchains.filter((path) => isNarrow(path, inputs))],
     hidden: [
       ...SYSTEM_SECRETS,
+      ...[environment[HIDDEN_FOLDER] ?? []].flat(),
       ...programs.map((bin) => join(bin, "../etc/npmrc")),
       ...ancestorsOf(folder).filter((path) => existsSync(join(path, ".runner"))),
       home,

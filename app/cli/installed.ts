@@ -10,7 +10,7 @@ const appManifest = z.looseObject({
   default_events: z.array(z.string()),
 });
 
-function packageRoot(folder = import.meta.dirname): string {
+export function packageRoot(folder = import.meta.dirname): string {
   return existsSync(join(folder, "app.yml")) || folder === dirname(folder)
     ? folder
     : packageRoot(dirname(folder));

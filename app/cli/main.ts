@@ -11,9 +11,12 @@ const program = new Command("planloom")
   .showHelpAfterError();
 
 function local(name: string): Command {
+  return withAgents(name).option("--repo <dir>", "the git repository to work on", ".");
+}
+
+function withAgents(name: string): Command {
   return program
     .command(name)
-    .option("--repo <dir>", "the git repository to work on", ".")
     .option("--config <file>", "settings to use in place of .github/planloom.yml")
     .option("--no-sandbox", "run set-up, agents and the gate with your own permissions")
     .option("--json", "print only JSON on standard output");
@@ -48,6 +51,11 @@ local("playground")
   .description("keep a local GitHub and the App running, for any GitHub client")
   .option("--rate-limits", "hold the App to GitHub's rate limits and pace")
   .action(async (options) => exit(await (await import("./playground.ts")).keepPlayground(options)));
+
+withAgents("eval")
+  .description("review changes with planted defects, and report what was caught and the cost")
+  .option("--case <name...>", "run only these cases")
+  .action(async (options) => exit(await (await import("./eval/evaluate.ts")).evaluate(options)));
 
 program
   .command("validate")

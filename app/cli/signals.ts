@@ -11,3 +11,9 @@ export function interrupted(): Promise<void> {
       });
   });
 }
+
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  void interrupted().then(() => controller.abort());
+  return controller.signal;
+}

@@ -1,20 +1,17 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { clip, count, messageOf } from "../../contracts/text.ts";
 import { isWork, itemsOf, planBranch } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { START_LABEL } from "../flow/planning/modes.ts";
-import { PlainOctokit } from "../github/client.ts";
 import { dollars } from "../views/links.ts";
 import { awaitedFromPeople, planState, workState } from "../views/states.ts";
 import { stopSummary } from "../views/stops.ts";
 import { meterApi } from "./api-meter.ts";
 import { exportBranch } from "./export-branch.ts";
-import { openLocalProject, type LocalOptions, type LocalProject } from "./local-project.ts";
+import { openLocalProject, personOn, untilSettled, type LocalOptions, type LocalProject } from "./local-project.ts";
 import { printable, progressPrinter } from "./progress.ts";
-import { interrupted } from "./signals.ts";
+import { interruption } from "./signals.ts";
 import { printJson, readNamedFile, UsageError } from "./usage.ts";
 
-const POLL_MS = 15;
 const TITLE_LIMIT = 256;
 
 interface Report {
@@ -35,18 +32,14 @@ export async function tryPlan(
   const request = await readRequest(typed, options.requestFile);
   const started = performance.now();
   const printProgress = progressPrinter();
-  const latest: { plan?: Plan; interrupted?: boolean } = {};
-  void interrupted().then(() => (latest.interrupted = true));
+  const latest: { plan?: Plan } = {};
+  const signal = interruption();
   const project = await openLocalProject(options, (plan) => printProgress((latest.plan = plan)));
   try {
     const calls = meterApi(project.stack);
     await openIssue(project, request);
-    const isOver = (): boolean =>
-      !project.stack.isBusy() &&
-      Object.values(latest.plan?.pending ?? {}).every(({ type }) => type === "wake");
-    do {
-      while (!latest.interrupted && !isOver()) await sleep(POLL_MS);
-    } while (!latest.interrupted && (await mergeReadyChild(project, latest.plan)));
+    do await untilSettled(project, () => latest.plan, signal);
+    while (!signal.aborted && (await mergeReadyChild(project, latest.plan)));
 
     const { plan } = latest;
     if (!plan) throw new Error("The App did not take up the request.");
@@ -55,7 +48,7 @@ export async function tryPlan(
     const isOnDefault = plan.planPulls.every(({ end }) => end);
     const report: Report = {
       outcome: ready ? "ready" : "needs-you",
-      reason: ready ? null : latest.interrupted ? "The run was interrupted." : reasonOf(plan),
+      reason: ready ? null : signal.aborted ? "The run was interrupted." : reasonOf(plan),
       branch: await exportBranch(
         project,
         isOnDefault ? project.repo.defaultBranch : branch,
@@ -97,10 +90,6 @@ async function readRequest(
     title: clip(title, TITLE_LIMIT),
     body: body && title.length <= TITLE_LIMIT ? body : text,
   };
-}
-
-function personOn({ stack, token }: LocalProject): InstanceType<typeof PlainOctokit> {
-  return new PlainOctokit({ baseUrl: stack.playground.hub.url, auth: { token } });
 }
 
 /** Under `per-child` a plan goes on only as its children are merged, which here touches only the copy. */
