@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PlainOctokit } from "../github/client.ts";
 import { execa } from "execa";
 import { destination, pino } from "pino";
 import { HIDDEN_FOLDER, MODEL_KEYS, NO_SANDBOX } from "../../contracts/job.ts";
 import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import type { Plan } from "../flow/plan.ts";
+import { PlainOctokit } from "../github/client.ts";
 import type { Repo } from "../playground/model.ts";
 import { createRepo, type NewRepo } from "../playground/world/repos.ts";
 import { startLocalStack, type LocalStack } from "./local-stack.ts";
@@ -77,7 +77,11 @@ export async function readLocalSettings(folder: string, config?: string): Promis
 
 /** Starts a playground with one repository, whose jobs run on this machine with its keys. */
 export async function hostProject(
-  { name, settings, ...origin }: Pick<NewRepo, "defaultBranch" | "source"> & { name: string; settings: string },
+  {
+    name,
+    settings,
+    ...origin
+  }: Pick<NewRepo, "defaultBranch" | "source"> & { name: string; settings: string },
   options: Pick<LocalOptions, "sandbox" | "rateLimits"> & { hidden?: string },
   onPlan?: (plan: Plan) => void,
 ): Promise<HostedProject> {

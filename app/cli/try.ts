@@ -7,7 +7,13 @@ import { awaitedFromPeople, planState, workState } from "../views/states.ts";
 import { stopSummary } from "../views/stops.ts";
 import { meterApi } from "./api-meter.ts";
 import { exportBranch } from "./export-branch.ts";
-import { openLocalProject, personOn, untilSettled, type LocalOptions, type LocalProject } from "./local-project.ts";
+import {
+  openLocalProject,
+  personOn,
+  untilSettled,
+  type LocalOptions,
+  type LocalProject,
+} from "./local-project.ts";
 import { printable, progressPrinter } from "./progress.ts";
 import { interruption } from "./signals.ts";
 import { printJson, readNamedFile, UsageError } from "./usage.ts";
