@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import { ENGINE_KEYS } from "../../../contracts/job.ts";
+import { SECOND_OPINION } from "../../../contracts/panel.ts";
 import { describeErrors, parseSettings } from "../../../contracts/settings-layers.ts";
 import type { Settings } from "../../../contracts/settings.ts";
 import { readLocalSettings } from "../local-project.ts";
@@ -29,10 +30,11 @@ export function requireKeys({ engine, roles, phases }: ReviewSettings): void {
     reviewer_discovery: phases.discovery,
     lens: phases.panel,
     skeptic: phases.panel || phases.second_opinion,
-    second_opinion: phases.second_opinion,
+    [SECOND_OPINION]: phases.second_opinion,
   };
   for (const [role] of Object.entries(runs).filter(([, isOn]) => isOn)) {
-    const name = roles[role]?.engine ?? engine;
+    const inherited = role === SECOND_OPINION ? roles["reviewer"]?.engine : undefined;
+    const name = roles[role]?.engine ?? inherited ?? engine;
     const keys = ENGINE_KEYS[name];
     if (keys && !keys.some((key) => process.env[key]?.trim()))
       throw new UsageError(`${role} runs on ${name}, which needs a key. Set ${keys.join(" or ")}.`);
