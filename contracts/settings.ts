@@ -193,6 +193,10 @@ export const settingsSchema = z
       .describe(
         "With `false`, commands count only as `/planloom <verb>`, for repositories where another bot owns `/approve` or `/retry`.",
       ),
+    second_opinion_on_review: z
+      .boolean()
+      .default(false)
+      .describe("With `true`, `phases.second_opinion` applies to `/review` on a person's PR too."),
     hold_code: z
       .boolean()
       .default(false)

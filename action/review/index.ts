@@ -53,7 +53,7 @@ export async function reviewChange(
   if (isQuestion(own)) return own;
   if (
     phases.second_opinion &&
-    task.final &&
+    (task.final || (job.guest && session.settings.second_opinion_on_review)) &&
     !isTrivial &&
     approves(withFindings(own, panel.findings))
   )

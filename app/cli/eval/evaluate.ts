@@ -50,9 +50,9 @@ export async function evaluate({ config, sandbox, json, case: names }: Options):
   return ok;
 }
 
-/** A case is one job's worth of work, even if the App starts that job twice. */
-function within(settings: ReviewSettings, left: Amounts): ReviewSettings {
-  const { limits } = settings;
-  const usd_per_plan = Math.min(left.usd, limits.usd_per_job);
-  return { ...settings, limits: { ...limits, usd_per_plan, minutes_per_plan: left.minutes } };
+function within(settings: ReviewSettings, { usd, minutes }: Amounts): ReviewSettings {
+  return {
+    ...settings,
+    limits: { ...settings.limits, usd_per_plan: usd, minutes_per_plan: minutes },
+  };
 }

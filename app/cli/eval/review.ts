@@ -16,6 +16,8 @@ const BRANCH = "proposal";
 export interface Reviewed {
   verdict?: Verdict;
   panel?: Panel;
+  /** Roles outside the panel that gave no result. */
+  silent?: string[];
   /** Why there is no verdict. */
   failure?: string;
   /** Every later review would fail in the same way. */
@@ -30,8 +32,9 @@ export async function reviewChange(
   { sandbox, signal }: { sandbox: boolean; signal: AbortSignal },
 ): Promise<Reviewed> {
   let plan: Plan | undefined;
+  const asFinal = { ...settings, second_opinion_on_review: true };
   const project = await hostProject(
-    { name: change.project, defaultBranch: "main", settings: stringify(settings) },
+    { name: change.project, defaultBranch: "main", settings: stringify(asFinal) },
     // The answers are in the package, which may be installed where a sandbox can read.
     { sandbox, hidden: packageRoot() },
     (latest) => {
@@ -45,7 +48,7 @@ export async function reviewChange(
     const review = plan.planPulls[0]?.review;
     const spent = spentBy(plan);
     return review
-      ? { verdict: review.verdict, panel: review.panel, spent }
+      ? { verdict: review.verdict, panel: review.panel, silent: plan.gaps, spent }
       : { ...failureOf(plan, signal), spent };
   } finally {
     await project.stack.stop();

@@ -49,9 +49,12 @@ function pointsAt({ file, line }: Concern, place: Place): boolean {
   return line >= place.first - TOLERANCE && line <= place.last + TOLERANCE;
 }
 
-function gapsIn({ failure, panel }: Reviewed): string[] {
+function gapsIn({ failure, panel, silent = [] }: Reviewed): string[] {
+  const untested = panel?.findings.filter(({ standing }) => standing === "unverified") ?? [];
   return [
     ...(failure ? [failure] : []),
+    ...silent.map((role) => `${role} gave no result.`),
+    ...untested.map(({ comment }) => `This finding is unverified: ${comment}`),
     ...(panel?.reports ?? []).flatMap(({ name, gap }) => (gap ? `${name}: ${gap}` : [])),
     ...(panel?.unread ?? []).map((file) => `No agent read ${file}.`),
   ];

@@ -23,6 +23,7 @@ test("the whole pipeline is scored, and the user's own commands stay out of it",
         spend(0.25);
         return /Sort/.test(task.title) ? referBack(task, "Injection.") : undefined;
       },
+      reviewer_discovery: ({ task }) => (/Ship/.test(task.title) ? SILENCE : undefined),
       lens: ({ task }) => (/Ship/.test(task.title) ? SILENCE : undefined),
     },
     { setup: "exit 1", gate: "exit 1" },
@@ -42,7 +43,13 @@ test("the whole pipeline is scored, and the user's own commands stay out of it",
     cases: [
       { outcome: "caught", concerns: [{ ...ROUNDING, at_defect: true }], gaps: [], usd: 0.25 },
       { outcome: "false-alarm", decision: "refer-back" },
-      { outcome: "gap", gaps: expect.arrayContaining([expect.stringMatching(/^correctness/)]) },
+      {
+        outcome: "gap",
+        gaps: expect.arrayContaining([
+          "reviewer_discovery gave no result.",
+          expect.stringMatching(/^correctness/),
+        ]),
+      },
     ],
   });
   expect(run.stderr).toMatch(/^Reviewing 3 cases.*\$30\.00 in all[\s\S]*--case wrong-total$/);
