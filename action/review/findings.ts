@@ -6,7 +6,7 @@ import {
   stopsMerge,
   unverifiedCriteria,
 } from "../../contracts/roles/reviewer/checks.ts";
-import type { Concern, Verdict } from "../../contracts/roles/reviewer/contract.ts";
+import type { Concern, ReviewerTask, Verdict } from "../../contracts/roles/reviewer/contract.ts";
 import { covers, mostSeriousFirst } from "../../contracts/same-concern.ts";
 import { isRecord } from "../../contracts/shape.ts";
 import { validate } from "../../contracts/validate.ts";
@@ -37,7 +37,10 @@ export function lensFindings(
 }
 
 /** Whatever its objection is, it becomes a finding, so that skeptics can test it. */
-export function secondOpinionFindings(report: Report<Verdict>, repos: string[]): PanelFinding[] {
+export function secondOpinionFindings(
+  report: Report<Verdict>,
+  { repos, fixes }: ReviewerTask,
+): PanelFinding[] {
   if (report.gap !== undefined)
     return raised(salvage(report.partial, "concerns", repos), SECOND_OPINION, "unverified");
   const verdict = report.result;
@@ -45,12 +48,12 @@ export function secondOpinionFindings(report: Report<Verdict>, repos: string[]):
     ...unverifiedCriteria(verdict).map(
       ({ criterion, evidence }) => `"${criterion}" is not met. ${evidence}`,
     ),
-    ...failedFixes(verdict).map(
-      ({ evidence }) => `A fix that a person asked for is missing. ${evidence}`,
+    ...failedFixes(verdict, fixes).map(
+      ({ evidence }) => `A fix that was asked for is missing. ${evidence}`,
     ),
   ];
   const unstated =
-    approves(verdict) || verdict.concerns.some(stopsMerge)
+    approves(verdict, fixes) || verdict.concerns.some(stopsMerge)
       ? []
       : (reasons.length > 0 ? reasons : [verdict.rationale]).map((comment): Concern => ({
           severity: "major",

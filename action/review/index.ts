@@ -55,7 +55,7 @@ export async function reviewChange(
     phases.second_opinion &&
     (task.final || (job.guest && session.settings.second_opinion_on_review)) &&
     !isTrivial &&
-    approves(withFindings(own, panel.findings))
+    approves(withFindings(own, panel.findings), task.fixes)
   )
     await addSecondOpinion(session, subject, panel);
   return withFindings(own, panel.findings);
@@ -98,7 +98,7 @@ async function addSecondOpinion(session: Session, subject: Subject, panel: Panel
     (ask) => ask(reviewer, { ...subject.task, second_opinion: true }),
   );
   panel.reports.push({ name: SECOND_OPINION, gap: report.gap });
-  const raised = mergeFindings(secondOpinionFindings(report, subject.task.repos));
+  const raised = mergeFindings(secondOpinionFindings(report, subject.task));
   const tested = await challenge(session, SHARES.lastSkeptics, subject, raised);
   panel.findings.push(...tested);
 }

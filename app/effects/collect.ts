@@ -18,6 +18,7 @@ import {
 } from "../../contracts/job.ts";
 import type { Role } from "../../contracts/role.ts";
 import { dedupe } from "../../contracts/roles/dedupe/contract.ts";
+import type { Verdict } from "../../contracts/roles/reviewer/contract.ts";
 import { maskSecrets, maskTexts } from "../../contracts/secrets.ts";
 import { clip } from "../../contracts/text.ts";
 import { rejectionMessage, validate } from "../../contracts/validate.ts";
@@ -33,6 +34,7 @@ import { originAt, readSnapshot } from "../github/trees.ts";
 import { loadJob, saveArtifact } from "../store/jobs.ts";
 import type { Context, Handler } from "./context.ts";
 import { removeCarrier } from "./dispatch.ts";
+import { withOwedReports } from "./owed-reports.ts";
 import { storeScreenshots } from "./screenshots.ts";
 
 /** Takes a run's artifact, trusting nothing in it. Reports no outcome while there is none to take. */
@@ -143,7 +145,7 @@ async function accept(
     change: change.map(({ path, before, after }) => ({ path, before, after })),
     gateFailure,
     failure,
-    notes: checkedNotes(job, masked),
+    notes: checkedNotes(job, masked, result),
     screenshots:
       job.kind === "qa" ? await storeScreenshots(context, id, artifact.screenshots) : undefined,
   };
@@ -157,7 +159,9 @@ function checkedResult(job: Job, payload: unknown): unknown {
   return validation.result;
 }
 
-function checkedNotes(job: Job, { notes }: Artifact): Outcome["notes"] {
+function checkedNotes(job: Job, { notes }: Artifact, result: unknown): Outcome["notes"] {
+  if (job.kind === "review" && result)
+    return { ...notes, panel: withOwedReports(job, result as Verdict, notes?.panel) };
   const findings =
     job.kind === "plan" ? dedupe.check({ duplicates: notes?.duplicates ?? [] }, job.task) : [];
   if (findings.length > 0) throw new BadArtifact(rejectionMessage(findings));

@@ -5,6 +5,9 @@ import { blocks, bullets, code, inline } from "./markdown.ts";
 
 type Reach = Pick<Panel, "reports" | "unread">;
 
+export const AFTER_GAP =
+  "comment `/retry` to have it reviewed again, or `/approve` to accept this version despite the gap.";
+
 const LISTED_FILES = 10;
 
 /** Nothing for a lone reviewer who read every file. */

@@ -5,7 +5,7 @@ import { isFinal } from "../flow/lookup.ts";
 import { hasGap, passes } from "../flow/review/coverage.ts";
 import { findingOf, fixedThreads, type Recheck } from "../flow/review/rounds.ts";
 import type { Fix, Review, Work } from "../flow/work-state.ts";
-import { coverageView } from "./coverage.ts";
+import { AFTER_GAP, coverageView } from "./coverage.ts";
 import { blocks, bullets, code, fit, inline, prose, section, table } from "./markdown.ts";
 import { qaSection } from "./qa.ts";
 
@@ -59,6 +59,7 @@ export function reviewView(work: Work, review: Review): ReviewView {
       `## ${decisionOf(work, review)}`,
       prose(verdict.rationale),
       coverageView(review),
+      approves(verdict) && !passes(review) && nextAfterGap(work),
     ),
     fixed: fixedThreads(work),
     concerns,
@@ -71,6 +72,12 @@ export function reviewView(work: Work, review: Review): ReviewView {
     ),
     runUrl,
   };
+}
+
+function nextAfterGap(work: Work): string {
+  return work.kind === "plan-pull" && work.guest
+    ? "**Next:** comment `/review` to have it reviewed again."
+    : `**Next:** ${AFTER_GAP}`;
 }
 
 function eventOf(work: Work, review: Review): ReviewView["event"] {

@@ -3,7 +3,7 @@ import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import { clip, count, fence } from "../../contracts/text.ts";
 import type { Item, Plan } from "../flow/plan.ts";
 import type { Stop } from "../flow/stop.ts";
-import { coverageOf, gapList } from "./coverage.ts";
+import { AFTER_GAP, coverageOf, gapList } from "./coverage.ts";
 import { dollars, nameOf } from "./links.ts";
 import { blocks, bullets, code, codeBlock, fit, inline, prose, section } from "./markdown.ts";
 import { UPGRADE_TITLE } from "./upkeep.ts";
@@ -283,7 +283,7 @@ export function explain(stop: Stop): Explanation {
       return {
         cause: "its review has a gap, and so cannot approve.",
         detail: blocks(coverageOf({ panel: stop }), gapList(stop)),
-        next: `${RETRY} to have it reviewed again, or \`/approve\` to accept this version despite the gap.`,
+        next: AFTER_GAP,
       };
     case "escalated":
       return {

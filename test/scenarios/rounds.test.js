@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { done, referBack, verdict } from "../support/agent.js";
+import { done, referBack, SILENCE, verdict } from "../support/agent.js";
 import { scenario } from "../support/scenario.js";
 
 const at = (line, severity, comment) => ({ severity, comment, file: "a.txt", line });
@@ -113,4 +113,72 @@ test("a reviewer that sends only the public fields still settles its findings, a
     "ready",
     expect.stringContaining("**Not checked**"),
   ]);
+});
+
+const PANEL = { plan_review: false, discovery: false, second_opinion: false };
+
+test("a crashed lens is a gap that cannot approve, until a writer accepts that version", async () => {
+  const s = await scenario({
+    files: { ".github/planloom/lenses/money.md": "Look at the rounding." },
+    settings: { phases: PANEL, merge: "auto" },
+    agent: {
+      implementer,
+      lens: ({ task }) =>
+        task.lens === "money" ? SILENCE : { findings: task.cycle === 0 ? [LEAK, TYPO] : [] },
+    },
+  });
+  await s.request();
+
+  const pull = s.planPull();
+  const [referred, incomplete] = pull.pull.reviews.map(({ body }) => body);
+  expect(referred).toMatch(/^## Referred back[^]*Coverage: 1\/2/);
+  expect(incomplete).toMatch(/^## Incomplete[^]*Coverage: 1\/2[^]*no report from `money`/);
+  expect(s.check(pull, "planloom/review")).toMatchObject({ conclusion: "action_required" });
+  expect(s.status()).toContain("Coverage: 1/2");
+  expect(s.messages().at(-1)).toMatch(/has a gap[^]*`\/retry`[^]*`\/approve`/);
+  expect([s.state(), pull.pull.draft]).toEqual(["needs-you", true]);
+
+  await s.say(1, "/approve", s.as("reader", "read"));
+  await s.say(1, "/retry");
+  expect([s.state(), s.runs("reviewer").length]).toEqual(["needs-you", 3]);
+
+  await s.say(pull.number, "/approve");
+  expect([s.runs("reviewer").length, await s.file("main", "a.txt")]).toEqual([
+    3,
+    expect.stringContaining("cycle 1"),
+  ]);
+  expect(pull.body).toMatch(/has a gap \(Coverage: 1\/2\)\? \*\*writer:\*\* Yes/);
+  expect(pull.body).toContain(TYPO.comment);
+});
+
+test("layers reach every agent from the default branch, and the reviewer is told what is touched", async () => {
+  const s = await scenario({
+    settings: {
+      layers: { "*.txt": "docs/text.md" },
+      invariants: {
+        "Lines are short": { paths: "a.txt", test: "test/short.sh" },
+        Untouched: { paths: ["src"], test: "test/src.sh" },
+      },
+      sensitive_paths: ["a.*", "secrets"],
+    },
+    agent: {
+      implementer(run) {
+        run.write("docs/text.md", "Anything goes.");
+        return implementer(run);
+      },
+    },
+  });
+  await s.request();
+  expect(s.messages().at(-1)).toContain("`layers` names docs/text.md");
+
+  await s.writer.push("main", { "docs/text.md": "Write in lower case." });
+  await s.say(1, "/retry");
+  expect(s.state(), s.messages().join()).toBe("ready");
+  for (const role of ["planner", "implementer", "reviewer"])
+    expect(s.runs(role)[0].prompt).toContain("docs/text.md:\n\nWrite in lower case.");
+  expect(s.runs("reviewer")[0].task).toMatchObject({
+    layers: [{ document: "docs/text.md", changed: ["a.txt"] }],
+    invariants: [{ name: "Lines are short", test: "test/short.sh", changed: ["a.txt"] }],
+    sensitive_paths: ["a.txt"],
+  });
 });

@@ -29,7 +29,17 @@ export const usualAgents = {
       change: [write(task.footprint[0] ?? "plan.txt", `From job ${job.id}\n`)],
     };
   },
-  review: ({ task }) => ({ result: verdict(task, "merge") }),
+  review: ({ task }) => ({
+    result: verdict(task, "merge"),
+    notes: {
+      panel: {
+        reports: task.final ? [{ name: "correctness" }, { name: "second_opinion" }] : [],
+        findings: [],
+        unread: [],
+        summarised: [],
+      },
+    },
+  }),
   resolve({ job, git, write }) {
     const theirs = git.files(job.commit);
     const ours = git
