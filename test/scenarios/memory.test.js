@@ -66,8 +66,12 @@ test("a person's finding becomes a lesson, which reaches the next plan once merg
 
   await s.writer.merge(pull);
   await s.settled();
+  await s.writer.push(
+    "main",
+    s.settingsFile({ phases: { discovery: false, second_opinion: false } }),
+  );
   const second = await start(s, "b file, please");
-  for (const role of ["planner", "reviewer"]) {
+  for (const role of ["planner", "plan_reviewer", "lens", "reviewer"]) {
     const { task, prompt } = s.runs(role).at(-1);
     expect(task.lessons).toEqual([`${RULE} (#${pull})`, `${ping} (#${pull})`]);
     expect(prompt).toContain(RULE);

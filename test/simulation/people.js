@@ -64,7 +64,7 @@ export class People {
       await chance.pick(impulses.flatMap(([weight, act]) => Array(weight).fill(act)))();
   }
 
-  /** Does what Planloom says that it waits for, and nothing else. Nobody repeats an unseen command. */
+  /** Does what Planloom says that it waits for, and little else. Nobody repeats an unseen command. */
   async attend() {
     const { request } = this;
     await this.#withdrawObjections();
@@ -78,10 +78,18 @@ export class People {
     const [state] = statesOf(request);
     const status = statusOf(request);
     if (state === "paused") await this.#command(request, "/resume");
-    if (state === "ready") await this.#merge();
+    if (state === "ready") await (this.#findFault() ?? this.#merge());
     if (state !== "needs-you") return;
     const [pattern, answer] = ANSWERS.find(([one]) => one.test(status)) ?? [/^/, () => "/retry"];
     await this.#command(request, answer(pattern.exec(status)));
+  }
+
+  /** Now and then, and only once, somebody catches what the agents have passed. */
+  #findFault() {
+    const { repo, world } = this.#scene;
+    const pull = pullsOf(repo, this.request).find(isOpen);
+    const looks = pull && this.remarks.length === 0 && world.chance.happens(0.3);
+    return looks ? this.#review(pull) : undefined;
   }
 
   async #merge() {
