@@ -216,3 +216,15 @@ test("a reference that is not there stops the plan before any agent runs", async
 
   expect([s.roles(), s.messages()]).toEqual([[], [expect.stringContaining("no files in old")]]);
 });
+
+test("the sweep finds planloom-docs when its webhook is lost", async () => {
+  const s = await scenario({
+    intervals: { sweepMs: 200, idleSweepMs: 200 },
+    agent: { docs_writer: writerOf(["a.md"]) },
+  });
+  s.playground.webhooks.carry = () => {};
+  await s.writer.open({ labels: ["planloom-docs"] });
+  await s.until(() => s.state() === "ready");
+
+  expect([steps(s), s.jobs().length]).toEqual([["list", "a.md"], 2]);
+});
