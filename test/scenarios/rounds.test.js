@@ -153,6 +153,8 @@ test("a crashed lens is a gap that cannot approve, until a writer accepts that v
 
 test("layers reach every agent from the default branch, and the reviewer is told what is touched", async () => {
   const s = await scenario({
+    // With no guidance at all, the test's runner skips the default branch's checkout.
+    files: { "AGENTS.md": "Be brief." },
     settings: {
       layers: { "*.txt": "docs/text.md" },
       invariants: {
@@ -173,7 +175,7 @@ test("layers reach every agent from the default branch, and the reviewer is told
 
   await s.writer.push("main", { "docs/text.md": "Write in lower case." });
   await s.say(1, "/retry");
-  expect(s.state(), s.messages().join()).toBe("ready");
+  expect(s.state()).toBe("ready");
   for (const role of ["planner", "implementer", "reviewer"])
     expect(s.runs(role)[0].prompt).toContain("docs/text.md:\n\nWrite in lower case.");
   expect(s.runs("reviewer")[0].task).toMatchObject({
