@@ -32,7 +32,7 @@ test("a refer-back is a review with inline concerns and a red check, and starts 
   ).toBe("failure");
   expect(s.runs("implementer").at(-1).task).toMatchObject({
     cycle: 1,
-    concerns: concerns.map((one) => ({ ...one, source: "reviewer" })),
+    concerns: concerns.toReversed().map((one) => ({ ...one, source: "reviewer" })),
   });
   expect(s.runs("reviewer").at(-1).task.history.at(-1).concerns).toHaveLength(2);
   expect(s.state()).toBe("ready");
