@@ -307,6 +307,14 @@ test("parallel requests overlap while they fit, and pass the cap by less than on
   expect(usage.usd).toBeCloseTo(1.05);
 });
 
+test("two runs of one job share its cap", async () => {
+  const shared = { purse: new Purse(), usdLimit: 1 };
+  const reply = message({ input_tokens: 1, output_tokens: 10_000 });
+  const runs = [await start(reply, shared), await start(reply, shared)];
+  await Promise.all(Array.from({ length: 40 }, (_, at) => runs[at % 2].ask()));
+  expect(runs[0].usage.usd + runs[1].usage.usd).toBeCloseTo(1.05);
+});
+
 test("a model with no price is capped by tokens, and charged their share of the job's dollars", async () => {
   const { ask, usage, failure, received, proxy } = await start(started + ended, {
     settings: { limits: { usd_per_job: 4, unpriced_tokens_per_job: 7000 } },

@@ -3,6 +3,7 @@ import { Argument, InvalidArgumentError, program } from "commander";
 import { actionRun, planCases } from "./cases.js";
 import { benchCli } from "./cli.js";
 import { printTable } from "./figures.js";
+import { benchPanel } from "./panel.js";
 import { benchPlanner } from "./planner.js";
 import {
   reportAction,
@@ -25,7 +26,7 @@ program
   .name("npm run bench --")
   .addArgument(
     new Argument("[cases...]", "what to measure")
-      .choices([...USUAL, "planner", "cli", "sandbox", "scale", ...SERVICE])
+      .choices([...USUAL, "planner", "panel", "cli", "sandbox", "scale", ...SERVICE])
       .default(USUAL),
   )
   .option("--seconds-per-minute <seconds>", "the length of a plan-minute", positive, 6)
@@ -53,6 +54,7 @@ setInterval(() => loads.push(loadavg()[0]), 5000).unref();
 
 if (names.includes("sandbox")) await benchSandbox();
 if (names.includes("planner")) await benchPlanner();
+if (names.includes("panel")) await benchPanel(minuteMs);
 if (names.includes("cli")) await benchCli();
 if (names.includes("scale")) await benchScale();
 for (const name of SERVICE.filter((one) => names.includes(one))) {

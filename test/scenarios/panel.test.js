@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { origin, runAction } from "../support/action.js";
 import { child, latch, plan, referBack, SILENCE, verdict } from "../support/agent.js";
+import { startModel, submit } from "../support/model.js";
 import { scenario } from "../support/scenario.js";
 
 const FIVE = ["correctness", "security", "tests", "architecture", "docs"];
@@ -13,7 +14,7 @@ const lensesOf = (runs) => runs.flatMap(({ task }) => task.lens ?? []).toSorted(
 const gapsOf = ({ notes }) => notes.panel.reports.filter(({ gap }) => gap);
 
 /** Runs the final review of a change, with every phase on. */
-async function review(files, scripts, { before = {}, job, ...options } = {}) {
+async function review(files, scripts, { before = {}, job, model, ...options } = {}) {
   const repository = origin();
   const base = repository.commit({ "README.md": "# Shop\n", ...before });
   const commit = repository.commit(files);
@@ -22,7 +23,7 @@ async function review(files, scripts, { before = {}, job, ...options } = {}) {
     repository,
     { kind: "review", base, commit, task: { final: true, repos: ["acme/shop"] }, ...job },
     scripts,
-    undefined,
+    model,
     { env: { GITHUB_WORKSPACE: repository.path }, ...options },
   );
 }
@@ -216,4 +217,34 @@ test("a second opinion that escalates is put to the skeptics", async () => {
     { sources: ["second_opinion"], standing: "refuted" },
   ]);
   expect(artifact.result).toMatchObject({ decision: "merge", concerns: [] });
+});
+
+test("real agents run side by side, and the second opinion is another engine's", async () => {
+  const bothAsked = latch();
+  async function report() {
+    if (model.requests("lens").length === 2) bothAsked.open();
+    await bothAsked.opened;
+    return submit({ findings: [] });
+  }
+  const model = await startModel({
+    lens: [report],
+    reviewer: [submit(verdict({ acceptance_criteria: [] }, "merge"))],
+  });
+  const settings = {
+    phases: { discovery: false },
+    roles: { lens: { engine: "gemini" }, second_opinion: { engine: "codex" } },
+  };
+  const { artifact } = await review(
+    { "a.js": "one\n", "guide.md": "Hello\n" },
+    {},
+    { before: { "GEMINI.md": "Be brief.\n" }, job: { settings }, model, sandbox: true },
+  );
+
+  expect(artifact.runs.map(({ engine }) => engine)).toEqual([
+    "gemini",
+    "gemini",
+    "claude",
+    "codex",
+  ]);
+  expect([artifact.result.decision, gapsOf(artifact)]).toEqual(["merge", []]);
 });

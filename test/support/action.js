@@ -1,16 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { readInputs } from "../../action/inputs.ts";
-import { runJob } from "../../action/run-job.ts";
 import { artifactSchema } from "../../contracts/artifact.ts";
-import { CONTRACT_VERSION, packJob } from "../../contracts/job.ts";
 import { STEERING_FILE, steeringRef } from "../../contracts/steering.ts";
 import { startAgent, withPort } from "./agent.js";
 import { folderWith } from "./folders.js";
+import { runLoneJob } from "./lone-job.js";
 import { KEYS, toolCacheWithAgents } from "./model.js";
 
 /** A real repository to run the Action against, with no App. */
@@ -70,46 +66,23 @@ export async function runAction(
   { sandbox = false, env } = {},
 ) {
   const agent = await startAgent(scripts);
-  const api = createServer((_, response) =>
-    response.setHeader("content-type", "application/json").end('{"workflow_runs":[]}'),
-  );
-  await once(api.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    agent.stop();
-    api.close();
-  });
-  const folder = folderWith({
-    "event.json": JSON.stringify({ repository: { clone_url: `file://${repository.path}` } }),
-  });
+  onTestFinished(agent.stop);
   const settings = {
     engine: model ? "claude" : "command",
     agent_command: agent.command,
     ...job.settings,
     sandbox: withPort(job.settings?.sandbox, agent.port),
   };
-  const inputs = await readInputs({
-    PATH: process.env.PATH,
-    HOME: folder,
-    PLANLOOM_NO_SANDBOX: sandbox ? "" : "1",
-    GITHUB_API_URL: `http://127.0.0.1:${api.address().port}`,
-    GITHUB_EVENT_PATH: join(folder, "event.json"),
-    GITHUB_REPOSITORY: "acme/shop",
-    GITHUB_RUN_ATTEMPT: "1",
-    GITHUB_RUN_ID: "1",
-    GITHUB_TRIGGERING_ACTOR: "planloom[bot]",
-    GITHUB_WORKSPACE: folder,
-    INPUT_APP: "planloom[bot]",
-    INPUT_JOB: "job",
-    INPUT_TASK: packJob(
-      JSON.stringify({ version: CONTRACT_VERSION, id: "job", task: {}, ...job, settings }),
-    ),
-    INPUT_TOKEN: "dummy",
-    RUNNER_TEMP: folder,
-    RUNNER_TOOL_CACHE: model ? toolCacheWithAgents() : folder,
-    ...(model && { ...KEYS, ...model.env }),
-    ...env,
-  });
-  const artifact = await runJob(inputs, new AbortController().signal);
+  const artifact = await runLoneJob(
+    repository.path,
+    folderWith(),
+    { ...job, settings },
+    {
+      PLANLOOM_NO_SANDBOX: sandbox ? "" : "1",
+      ...(model && { RUNNER_TOOL_CACHE: toolCacheWithAgents(), ...KEYS, ...model.env }),
+      ...env,
+    },
+  );
   expect(agent.errors).toEqual([]);
   return { artifact: artifactSchema.parse(JSON.parse(JSON.stringify(artifact))), runs: agent.runs };
 }
