@@ -32,7 +32,7 @@ function fork() {
 test("a command reviews a fork from outside its checkout, with nothing of it run", async () => {
   const { log, review } = fork();
   const { artifact, runs } = await review();
-  const [{ env, cwd, task }] = runs;
+  const { env, cwd, task } = runs.at(-1);
   expect([artifact.result.decision, log.lines(), task.checks]).toEqual(["merge", [], []]);
   expect(env).toMatchObject({ PLANLOOM_FOREIGN: "1", PWD: env.GITHUB_WORKSPACE });
   expect(readdirSync(cwd).toSorted()).toEqual([".git", "a", "link"]);
