@@ -178,7 +178,7 @@ test("amend, priority, link and unlink change children that have not started", a
     },
   });
   await s.writer.open();
-  await s.until(() => s.runs("implementer").length > 0 && s.childIssue("d"));
+  await s.until(() => s.runs("implementer").length > 0 && ["b", "c", "d"].every(s.isListed));
   const [b, c, d] = ["b", "c", "d"].map((title) => s.childIssue(title).number);
   await s.writer.comment(b, `/planloom link #${d}`);
   await s.writer.comment(d, `/planloom unlink #${b}\n/planloom priority high`);

@@ -178,6 +178,11 @@ function viewOf(repo) {
   return {
     issue,
     childIssue,
+    /** Whether the status comment links a child's issue, which means that the plan knows its number. */
+    isListed: (title) =>
+      fromApp(1)
+        .find(isStatus)
+        ?.includes(`#${childIssue(title)?.number}`),
     childPull: (title) => pullFrom(`planloom/child-${childIssue(title)?.number}`),
     planPull: (number = 1) => pullFrom(`planloom/plan-${number}`),
     state: (number = 1) =>
