@@ -33,3 +33,9 @@ export function failureOf(error: unknown): JobFailure {
   const retry_at = error instanceof ProviderDown ? error.retryAt : undefined;
   return { cause, detail: clip(messageOf(error), DETAIL_LIMIT), retry_at };
 }
+
+/** Catches an agent's silence, so that it does not cost the job's other agents their turn. */
+export function unlessSilent(error: unknown): undefined {
+  if (error instanceof JobStopped && error.kind === "no-result") return undefined;
+  throw error;
+}

@@ -10,7 +10,7 @@ import type { Ending, Engine } from "./engines/engine.ts";
 import { readGuidance } from "./engines/guidance.ts";
 import { engines } from "./engines/index.ts";
 import { withSetAside } from "./engines/set-aside.ts";
-import { JobStopped } from "./job-stopped.ts";
+import { JobStopped, unlessSilent } from "./job-stopped.ts";
 import { logOutput } from "./log.ts";
 import type { Session } from "./session.ts";
 import { Submissions } from "./submissions.ts";
@@ -143,13 +143,10 @@ export async function consult<RoleTask extends Task, Result>(
   role: Role<RoleTask, Result>,
   task: RoleTask,
 ): Promise<Result | Asked | undefined> {
-  try {
-    return await runRole(session, role, task);
-  } catch (error) {
-    if (!(error instanceof JobStopped) || error.kind !== "no-result") throw error;
+  const result = await runRole(session, role, task).catch(unlessSilent);
+  if (result === undefined)
     session.notes.gaps = [...new Set([...(session.notes.gaps ?? []), role.name])];
-    return undefined;
-  }
+  return result;
 }
 
 async function judge<RoleTask extends Task, Result>(

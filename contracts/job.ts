@@ -111,6 +111,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
     base: sha,
     /** As earlier rounds left them. With none, the job plans them. */
     tests: z.array(testRun),
+    /** What a job that was cut short has already run of this round. */
+    ran: z.array(testRun).optional(),
     /** No round can follow, so every test runs. */
     last: z.boolean(),
   }),

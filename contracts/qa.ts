@@ -42,8 +42,10 @@ export type QaSettings = z.infer<typeof qaSettings>;
 export const testRun = qaTest.extend({ result: testResult.optional() });
 export type TestRun = z.infer<typeof testRun>;
 
-/** What one round found. */
+/** What one round found, or had found when its job was cut short. */
 export const qaReport = z.object({
+  /** The tests, if this job planned them. */
+  planned: z.array(qaTest).max(MOST_TESTS).optional(),
   runs: z.array(testRun).max(MOST_TESTS),
   /** The app's output, if the change keeps it from starting. */
   start_failure: z.string().optional(),

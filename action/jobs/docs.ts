@@ -19,7 +19,7 @@ import type { Feedback } from "../../contracts/task.ts";
 import { runSetup } from "../commands.ts";
 import { describeDiff } from "../diff.ts";
 import { Gate } from "../gate.ts";
-import { failureOf, JobStopped } from "../job-stopped.ts";
+import { failureOf, JobStopped, unlessSilent } from "../job-stopped.ts";
 import { runRole } from "../run-role.ts";
 import type { Session } from "../session.ts";
 
@@ -137,10 +137,4 @@ class Desk {
 
 function concernsAbout({ path, concerns }: Page): Feedback[] {
   return concerns.map((comment) => ({ source: "reviewer", comment, file: path }));
-}
-
-/** One page's silent agent does not cost the other pages their turn. */
-function unlessSilent(error: unknown): undefined {
-  if (error instanceof JobStopped && error.kind === "no-result") return undefined;
-  throw error;
 }

@@ -6,7 +6,7 @@ import { qaPlanner } from "../../contracts/roles/qa_planner/contract.ts";
 import { tail } from "../../contracts/text.ts";
 import { runAll, trySetup } from "../commands.ts";
 import { describeDiff } from "../diff.ts";
-import { JobStopped } from "../job-stopped.ts";
+import { failureOf, JobStopped } from "../job-stopped.ts";
 import { onOtherCommit } from "../other-commit.ts";
 import { withApp, type App } from "../qa/app.ts";
 import { prepareBrowser } from "../qa/browser.ts";
@@ -34,23 +34,29 @@ export async function qa(session: Session, job: JobOf<"qa">): Promise<Product> {
     session.notes.qa = { runs: [], start_failure: log };
     return {};
   }
-  if (job.tests.length > 0) return { screenshots: await runRound(session, app, job, job.tests) };
+  if (job.tests.length > 0) return runRound(session, app, job);
 
   const diff = await describeDiff(session.repository, job.base, job.commit);
   const result = await runRole(session, qaPlanner, { ...job.task, url: settings.url, diff });
   if (isQuestion(result)) return { result };
-  return { result, screenshots: await runRound(session, app, job, result.tests) };
+  return { result, ...(await runRound(session, app, job, result.tests)) };
 }
 
-/** What failed before runs first. The rest follows only if this round turns out to be the last. */
+/**
+ * What failed before runs first. The rest follows only if this round turns out to be the last.
+ * However the job ends, it hands in the tests that it has finished.
+ */
 async function runRound(
   session: Session,
   app: App,
-  { task, last }: JobOf<"qa">,
-  tests: readonly TestRun[],
-): Promise<Screenshot[]> {
+  job: JobOf<"qa">,
+  planned?: TestRun[],
+): Promise<Product> {
+  const { task, last, ran = [] } = job;
+  const tests = (planned ?? job.tests).filter(({ id }) => ran.every((one) => one.id !== id));
   const runs: TestRun[] = [];
   const screenshots: Screenshot[] = [];
+  session.notes.qa = { planned, runs };
   async function run({ result: _earlier, ...test }: TestRun): Promise<void> {
     const { result: tested, log } = await withApp(session, app, (playwright) =>
       runTester(session, playwright, { ...task, url: app.settings.url, test }),
@@ -62,11 +68,18 @@ async function runRound(
     });
     for (const base64 of tested?.pictures ?? []) screenshots.push({ test: test.id, base64 });
   }
-  for (const test of tests.filter(hasFailed)) await run(test);
-  if (last || !runs.some(hasFailed))
-    for (const test of tests.filter((one) => !hasFailed(one))) await run(test);
-  session.notes.qa = { runs };
-  return screenshots;
+  try {
+    for (const test of tests.filter(hasFailed)) await run(test);
+    const failsAgain = [...ran, ...runs].some(
+      (one) => hasFailed(one) && job.tests.some((test) => test.id === one.id && hasFailed(test)),
+    );
+    if (last || !failsAgain)
+      for (const test of tests.filter((one) => !hasFailed(one))) await run(test);
+    return { screenshots };
+  } catch (error) {
+    // When time runs out, the browser's own errors can come before the cause.
+    return { screenshots, failure: failureOf(session.signal.reason ?? error) };
+  }
 }
 
 async function whyNotStarting(session: Session, app: App): Promise<string | undefined> {

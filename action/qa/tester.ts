@@ -4,8 +4,8 @@ import { isScreenshot, SCREENSHOT_LIMITS, type TestRun } from "../../contracts/q
 import { isQuestion } from "../../contracts/role.ts";
 import { qaTester, type TesterTask } from "../../contracts/roles/qa_tester/contract.ts";
 import { serveMcp } from "../engines/mcp.ts";
-import { JobStopped } from "../job-stopped.ts";
-import { consult } from "../run-role.ts";
+import { JobStopped, unlessSilent } from "../job-stopped.ts";
+import { runRole } from "../run-role.ts";
 import type { Session } from "../session.ts";
 
 /** These run code outside the page, touch the runner's files, or lose the page before its screenshot. */
@@ -49,7 +49,8 @@ export async function runTester(
   }
   const server = await serveMcp("browser", { list, call });
   try {
-    const result = await consult({ ...session, browser: { ...server, tools } }, qaTester, task);
+    const browser = { ...server, tools };
+    const result = await runRole({ ...session, browser }, qaTester, task).catch(unlessSilent);
     // The result stands even if the browser has died since.
     await call("browser_take_screenshot", { type: "png" }).catch(() => undefined);
     return {

@@ -10,7 +10,7 @@ import type { PersonsFinding } from "./memory/findings.ts";
 import type { LedgerState } from "./memory/lessons.ts";
 import type { ItemBase } from "./plan.ts";
 import type { Docs } from "./review/docs.ts";
-import type { Qa } from "./review/qa-state.ts";
+import type { Qa, QaRound } from "./review/qa-state.ts";
 import type { Finding, Recheck } from "./review/rounds.ts";
 
 /** Something that is implemented, reviewed and merged. */
@@ -31,6 +31,7 @@ interface WorkBase extends ItemBase {
   /** Its code is on its own branch. Until then it is held under `refs/planloom/`. */
   published: boolean;
   qa?: Qa;
+  qaRound?: QaRound;
   review?: Review;
   /** What its reviews have raised, over all versions. */
   findings?: Finding[];

@@ -4,9 +4,11 @@ import { approvalsNeeded, mergesItself } from "../flow/integration/ready.ts";
 import { currentReview, repoOf, rulesFor } from "../flow/lookup.ts";
 import type { Delay, Order, Plan } from "../flow/plan.ts";
 import { hasLateChecks } from "../flow/review/checks.ts";
+import { isUnproved } from "../flow/review/qa-state.ts";
 import type { Work } from "../flow/work-state.ts";
 import { nameOf, reference } from "./links.ts";
 import { blocks, bullets, fit, inline, prose } from "./markdown.ts";
+import { qaTally } from "./qa.ts";
 import { criteriaTable } from "./review.ts";
 import { STOP_VARIABLE } from "./workflow.ts";
 
@@ -30,6 +32,12 @@ export function readyMessage(plan: Plan, works: readonly Work[]): string {
       ? `${nameOf(plan, only)} is ${state}.`
       : `the plan PRs are ${state}, in this order: ${works.map(link).join(", then ")}.`,
     ...needs,
+    ...works
+      .filter(isUnproved)
+      .map(
+        (work) =>
+          `**QA has not passed ${only ? "it" : link(work)}** (${qaTally(work)}), so the decision is yours.`,
+      ),
     `${CHANGES} ${only ? "it" : "one of them"}.`,
   ].join(" ");
 }

@@ -13,6 +13,7 @@ import { flaggedDocs } from "./docs.ts";
 import { dollars, reference } from "./links.ts";
 import { blocks, bullets, code, fit, inline, prose, section } from "./markdown.ts";
 import { criterionView } from "./proposal.ts";
+import { qaSection } from "./qa.ts";
 import { criteriaTable, placeOf } from "./review.ts";
 import { statisticsTable } from "./statistics.ts";
 import { gapNote } from "./status.ts";
@@ -86,6 +87,7 @@ function report(plan: Plan, work: PlanPull): (string | false)[] {
     section("Merge order", order.length > 1 ? order.join("\n") : ""),
     section("Changes", bullets(changes)),
     section("Acceptance criteria", verdict ? criteria(verdict, landed) : ""),
+    verdict !== undefined && qaSection(work),
     section("Minor concerns, not fixed", bullets(minor)),
     flaggedDocs(plan, work),
     section("Checked after the merge", bullets(probesOf(plan).map(criterionView))),

@@ -1,11 +1,11 @@
 import { QA_ROUNDS } from "../../contracts/qa.ts";
-import type { Qa } from "../flow/review/qa-state.ts";
 import type { Work } from "../flow/work-state.ts";
 import { blocks, inline, section, table } from "./markdown.ts";
 
 const STATUS = { passed: "Passed", failed: "**Failed**", blocked: "**Blocked**" };
 
-export function qaSection({ qa, revision }: Work): string | false {
+export function qaSection(work: Work): string | false {
+  const { qa, revision } = work;
   if (!qa) return false;
   const changed = qa.commit === revision?.head ? "" : " Later commits were not tested.";
   const rows = qa.tests.map(({ id, expected, result, screenshots }) => [
@@ -17,20 +17,21 @@ export function qaSection({ qa, revision }: Work): string | false {
   return section(
     "QA in a browser",
     blocks(
-      `${summaryOf(qa)} Round ${qa.rounds} of at most ${QA_ROUNDS}, on ${qa.commit.slice(0, 7)}.${changed}`,
+      `${qaTally(work)}. Round ${qa.rounds} of at most ${QA_ROUNDS}, on ${qa.commit.slice(0, 7)}.${changed}`,
       !qa.startFailure && table(["Test", "Status", "Observed", "Screenshots"], rows),
     ),
   );
 }
 
-function summaryOf({ tests, startFailure }: Qa): string {
-  if (startFailure) return "**The app did not start.**";
-  if (tests.length === 0) return "The QA planner found nothing to test in a browser.";
+export function qaTally({ qa }: Work): string {
+  const { tests = [], startFailure } = qa ?? {};
+  if (startFailure) return "The app did not start";
+  if (tests.length === 0) return "The QA planner found nothing to test in a browser";
   const statuses = tests.flatMap(({ result }) => result?.status ?? []);
   const counts = Object.keys(STATUS).flatMap((status) => {
     const { length } = statuses.filter((one) => one === status);
     return length > 0 ? `${length} ${status}` : [];
   });
-  const coverage = `Coverage: ${statuses.length}/${tests.length}.`;
+  const coverage = `Coverage: ${statuses.length}/${tests.length}`;
   return counts.length > 0 ? `${counts.join(", ")}. ${coverage}` : coverage;
 }

@@ -6,6 +6,7 @@ import { capOf } from "../flow/jobs/budget.ts";
 import { currentReview, dependenciesOf, liveChildren } from "../flow/lookup.ts";
 import type { Plan, ProbeItem } from "../flow/plan.ts";
 import { currentName, dormancyOf } from "../flow/reach/sites.ts";
+import { isUnproved } from "../flow/review/qa-state.ts";
 import type { Child, Work } from "../flow/work-state.ts";
 import { coverageOf } from "./coverage.ts";
 import { lossReason } from "./dormancy.ts";
@@ -13,6 +14,7 @@ import { dollars, reference } from "./links.ts";
 import { blocks, bullets, code, codeBlock, fit, inline, section, table } from "./markdown.ts";
 import { approvalsView, delayView } from "./messages.ts";
 import { phasesView } from "./phases.ts";
+import { qaTally } from "./qa.ts";
 import { waitingView } from "./remarks.ts";
 import {
   awaitedFromPeople,
@@ -163,6 +165,7 @@ export function details(plan: Plan, work: Work): string[] {
       work.pull !== undefined &&
       `waiting for ${people.length > 0 ? inline(people.join(" and ")) : "CI"}`,
     coverageOf(currentReview(work)),
+    isUnproved(work) && `QA has not passed it (${qaTally(work)})`,
     work.cycle > 0 && count(work.cycle, "refer-back"),
   ].filter((detail) => detail !== false);
 }

@@ -10,11 +10,11 @@ import { browserOf, CART_TEST, cartPage, QA, SHOP } from "../support/shop-app.js
 const PASSED = { status: "passed", observed: "As expected.", findings: [] };
 const FAILED = { status: "failed", observed: "Not so.", findings: ["It is wrong."] };
 
-async function runQa({ change = {}, qa, engine, agent, model, sandbox = true, ...fields }) {
+async function runQa({ change = {}, qa, limits, engine, agent, model, sandbox = true, ...fields }) {
   const repository = origin();
   const base = repository.commit(SHOP);
   const commit = repository.commit({ "cart.html": cartPage("3"), ...change });
-  const settings = { qa: { ...QA, ...qa }, ...(engine && { engine }) };
+  const settings = { qa: { ...QA, ...qa }, ...(limits && { limits }), ...(engine && { engine }) };
   const job = { kind: "qa", commit, base, tests: [CART_TEST], last: false, settings, ...fields };
   const env = { RUNNER_TOOL_CACHE: toolCacheWithAgents() };
   return (await runAction(repository, job, agent, model, { sandbox, env })).artifact;
@@ -92,6 +92,20 @@ test.each([
   expect(notes.qa.runs.map(({ result }) => result)).toEqual(
     [again, undefined].slice(0, ran.length),
   );
+});
+
+test("takes up a round, and hands in its finished tests when the money runs out", async () => {
+  const tests = ["a", "b", "c"].map((id) => ({ ...CART_TEST, id }));
+  const { notes, failure, screenshots } = await runQa({
+    tests,
+    ran: [{ ...tests[0], result: FAILED }],
+    limits: { usd_per_job: 1 },
+    agent: { qa_tester: ({ spend }) => (spend(2), PASSED) },
+  });
+
+  expect(failure.cause).toBe("spend-limit");
+  expect(notes.qa.runs).toEqual([{ ...tests[1], result: PASSED }]);
+  expect(screenshots).toMatchObject([{ test: "b" }]);
 });
 
 test("an app that the change keeps from starting is the change's fault", async () => {

@@ -10,6 +10,8 @@ test("a tester finds a planted bug in Chromium, and passes the fix", async () =>
     bundled: true,
     sandbox: true,
     toolCache: toolCacheWithAgents(),
+    // Every sandboxed job, and both rounds in Chromium, fall within one wait.
+    waitMs: 280_000,
     files: SHOP,
     settings: {
       qa: QA,
@@ -53,4 +55,4 @@ test("a tester finds a planted bug in Chromium, and passes the fix", async () =>
   const png = execFileSync("git", ["-C", s.repo.git.path, "show", `${commit}:${path}`]);
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1280]);
   expect(await s.file("planloom/plan-1", path)).toBeUndefined();
-}, 120_000);
+}, 300_000);

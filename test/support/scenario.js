@@ -33,6 +33,7 @@ export async function scenario({
   reviewer,
   env,
   toolCache,
+  waitMs = WAIT_MS,
   ...repository
 } = {}) {
   const home = mkdtempSync(join(tmpdir(), "planloom-home-"));
@@ -67,7 +68,7 @@ export async function scenario({
   });
 
   async function until(condition) {
-    for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(10)) {
+    for (const deadline = Date.now() + waitMs; Date.now() < deadline; await sleep(10)) {
       const value = condition();
       if (value) return value;
       const faults = [...agent.errors, ...errors];

@@ -2,6 +2,7 @@ import { readyMessage } from "../../views/messages.ts";
 import { repoOf, required, rulesFor } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
 import type { CiState } from "../review/ci.ts";
+import { isUnproved } from "../review/qa-state.ts";
 import { checksAreShown } from "../show.ts";
 import { type Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
@@ -31,8 +32,10 @@ export function handOver(turn: Turn, work: Work, ci: CiState): void {
   if (mergesItself(plan, work) && isNext && approvalsNeeded(plan, work) === 0) land(turn, work);
 }
 
+/** What QA could not prove, only a person merges. A plan's PRs wait for that together. */
 export function mergesItself(plan: Plan, work: Work): boolean {
-  return repoOf(plan, work).settings.merge === "auto";
+  const together = work.kind === "child" ? [work] : plan.planPulls;
+  return repoOf(plan, work).settings.merge === "auto" && !together.some(isUnproved);
 }
 
 export function approvalsNeeded(plan: Plan, work: Work): number {

@@ -3,16 +3,34 @@ import { isFinal, repoOf } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
 import type { Work } from "../work-state.ts";
 
+export type ShownRun = TestRun & { screenshots: string[] };
+
 /** The browser tests of a piece of work, as its latest round left them. */
 export interface Qa {
   rounds: number;
   /** The commit that the latest round tested. */
   commit: string;
-  tests: (TestRun & { screenshots: string[] })[];
+  tests: ShownRun[];
   /** The app's output, if it did not start. */
   startFailure?: string;
   /** No round follows, whatever becomes of the code. */
   done: boolean;
+}
+
+/** How far a round has got. It outlives a job that is cut short, and the next job takes it up. */
+export interface QaRound {
+  commit: string;
+  /** As the round found or planned them. */
+  tests: ShownRun[];
+  ran: ShownRun[];
+}
+
+/** Whether QA ended with a test that nobody saw pass: a gap, a blocked one, or an unretested fix. */
+export function isUnproved({ qa }: Work): boolean {
+  return (
+    qa?.done === true &&
+    (qa.startFailure !== undefined || qa.tests.some(({ result }) => result?.status !== "passed"))
+  );
 }
 
 /** Nothing for work that gets no QA, such as somebody else's pull request. */
@@ -20,5 +38,5 @@ export function qaProgress(plan: Plan, work: Work): "done" | "running" | "to-com
   if (work.qa?.done) return "done";
   if (!isFinal(work) || plan.guest || !repoOf(plan, work).settings.phases.qa) return undefined;
   if (work.revision?.noop) return undefined;
-  return work.qa || work.job?.kind === "qa" ? "running" : "to-come";
+  return work.qa || work.qaRound || work.job?.kind === "qa" ? "running" : "to-come";
 }

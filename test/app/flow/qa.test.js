@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readyMessage } from "../../../app/views/messages.ts";
 import { qaSection } from "../../../app/views/qa.ts";
 import { screenshots } from "../../../contracts/qa.ts";
 import { implementer } from "../../../contracts/roles/implementer/contract.ts";
@@ -25,17 +26,18 @@ function planWith(rounds, review = ({ task }) => verdict(task, "merge")) {
     qa({ tests }) {
       const round = rounds[of("qa").length - 1];
       if (round.notes ?? round.failure) return round;
-      const runs = Object.entries(round).map(([id, status]) => ({
+      const { cutBy, ...statuses } = round;
+      const runs = Object.entries(statuses).map(([id, status]) => ({
         ...CART_TEST,
         id,
         result: status && { status, observed: `Saw ${id}.`, findings: [`About ${id}.`] },
       }));
-      const planned = { tests: IDS.map((id) => ({ ...CART_TEST, id })) };
-      return { result: tests.length === 0 ? planned : undefined, notes: { qa: { runs } } };
+      const planned = tests.length === 0 ? IDS.map((id) => ({ ...CART_TEST, id })) : undefined;
+      return { failure: cutBy && { cause: cutBy, detail: "" }, notes: { qa: { planned, runs } } };
     },
   };
   const simulation = new Simulation({
-    settings: { phases: PHASES, qa: QA },
+    settings: { phases: PHASES, qa: QA, merge: "auto" },
     agent: (job) => (jobs.push(job), agents[job.kind](job)),
     pick: ([first]) => first,
   });
@@ -48,6 +50,7 @@ function planWith(rounds, review = ({ task }) => verdict(task, "merge")) {
   return {
     work: settle(),
     of,
+    plan: () => simulation.plans.get(1),
     kinds: () => jobs.slice(2).map(({ kind }) => kind),
     retry: () => (simulation.command(1, "retry"), settle()),
   };
@@ -63,6 +66,34 @@ test("a blocked test and a gap are shown as such, and a finished QA is not repea
   expect(qaSection(work)).toMatch(
     /1 passed, 1 blocked\. Coverage: 2\/3\..*Later commits were not tested[\s\S]*\*\*Blocked\*\*[\s\S]*\*\*No result\*\*/,
   );
+});
+
+test.each([
+  [ALL_PASS, undefined],
+  [{ ...ALL_PASS, c: undefined }, "2 passed. Coverage: 2/3"],
+  [{ a: "blocked", b: "blocked", c: "blocked" }, "3 blocked. Coverage: 3/3"],
+])("under merge: auto, only a QA that passed lets the plan merge itself: %j", (round, tally) => {
+  const { work, plan: stored } = planWith([round]);
+  expect(work.end).toBe(tally ? undefined : "landed");
+  if (tally)
+    expect(readyMessage(stored(), [work])).toContain(
+      `ready for you to merge. **QA has not passed it** (${tally})`,
+    );
+});
+
+test("a round goes on after a job's cap, and stops only when a job finishes no test", () => {
+  const { work, of, retry } = planWith([
+    { a: "passed", cutBy: "time-limit" },
+    { cutBy: "spend-limit" },
+    { b: "passed", c: "passed" },
+  ]);
+  expect(work.stop.cause).toBe("spend-limit");
+  expect(qaSection(retry())).toContain("3 passed. Coverage: 3/3. Round 1");
+  expect(of("qa").map(({ tests, ran }) => [tests.length, ran.length])).toEqual([
+    [0, 0],
+    [3, 1],
+    [3, 1],
+  ]);
 });
 
 test("stops after three rounds, and goes on without a fourth", () => {
