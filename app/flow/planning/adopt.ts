@@ -236,10 +236,10 @@ export function arrangePlanPulls(
   }
   for (const pull of plan.planPulls.filter(({ end }) => !end)) {
     if (pull.job?.kind === "review") dropJob(turn, pull);
-    // More code is to come, for which the pages are listed anew.
+    // More code is to come, for which the pages are listed and the browser tests planned anew.
     if (!isDocsOnly(plan) && children.some(({ repo, end }) => repo === pull.repo && !end)) {
-      if (pull.job?.kind === "docs") dropJob(turn, pull);
-      pull.docs = undefined;
+      if (pull.job?.kind === "docs" || pull.job?.kind === "qa") dropJob(turn, pull);
+      Object.assign(pull, { docs: undefined, qa: undefined, qaRound: undefined });
     }
     Object.assign(pull, { title, body, criteria, review: undefined, announced: undefined });
     if (!["pull-closed", "branch-deleted"].includes(pull.stop?.cause ?? "")) pull.stop = undefined;

@@ -17,10 +17,10 @@ function planWith(rounds, review = ({ task }) => verdict(task, "merge")) {
   const jobs = [];
   const of = (kind) => jobs.filter((job) => job.kind === kind);
   const agents = {
-    plan: () => ({ result: planner.result.parse(plan("a")) }),
+    plan: () => ({ result: planner.result.parse(plan(of("plan").length === 1 ? "a" : "b")) }),
     implement: ({ id }) => ({
       result: implementer.result.parse(done),
-      change: [{ path: "a.txt", before: null, after: { mode: "100644", sha: id } }],
+      change: [{ path: `${id}.txt`, before: null, after: { mode: "100644", sha: id } }],
     }),
     review: (job) => ({ result: review(job, of("review").length) }),
     qa({ tests }) {
@@ -52,6 +52,7 @@ function planWith(rounds, review = ({ task }) => verdict(task, "merge")) {
     of,
     plan: () => simulation.plans.get(1),
     kinds: () => jobs.slice(2).map(({ kind }) => kind),
+    add: () => (simulation.command(1, "add", "Also b"), settle()),
     retry: () => (simulation.command(1, "retry"), settle()),
   };
 }
@@ -94,6 +95,12 @@ test("a round goes on after a job's cap, and stops only when a job finishes no t
     [3, 1],
     [3, 1],
   ]);
+});
+
+test("children that a plan gains after its QA are tested too", () => {
+  const { of, add } = planWith([{ ...ALL_PASS, c: "blocked" }, ALL_PASS]);
+  expect(qaSection(add())).toContain("3 passed. Coverage: 3/3. Round 1");
+  expect(of("qa").map(({ tests }) => tests)).toEqual([[], []]);
 });
 
 test("stops after three rounds, and goes on without a fourth", () => {
