@@ -1,7 +1,8 @@
 import * as z from "zod";
+import type { JobOf } from "./job.ts";
 import { stopsMerge } from "./roles/reviewer/checks.ts";
 import { concern, type Verdict } from "./roles/reviewer/contract.ts";
-import { covers, mostSeriousFirst } from "./same-concern.ts";
+import { covers, distinct, mostSeriousFirst } from "./same-concern.ts";
 
 /** Its name among a panel's reports and sources, and in the setting `roles`. */
 export const SECOND_OPINION = "second_opinion";
@@ -28,6 +29,18 @@ export const panel = z.object({
 });
 export type Panel = z.infer<typeof panel>;
 
+/** What a review job's settings call for, unless its change is trivial. */
+export function stepsOf({ settings, task, guest }: JobOf<"review">): {
+  lenses: boolean;
+  secondOpinion: boolean;
+} {
+  const { phases, second_opinion_on_review: onReview } = settings;
+  return {
+    lenses: phases.panel && (task.final || guest),
+    secondOpinion: phases.second_opinion && (task.final || (guest && onReview)),
+  };
+}
+
 /**
  * The final verdict: each finding that was not refuted is among its concerns, and a blocker or a
  * major one rules out `merge`. Applying it again changes nothing.
@@ -36,7 +49,9 @@ export function withFindings(verdict: Verdict, findings: readonly PanelFinding[]
   const standing = findings
     .filter((one) => one.standing !== "refuted")
     .map((one) => concern.parse(one));
-  const added = standing.filter((one) => !verdict.concerns.some((own) => covers(own, one)));
+  const added = distinct(
+    standing.filter((one) => !verdict.concerns.some((own) => covers(own, one))),
+  );
   const kept = verdict.concerns.filter((own) => !added.some((one) => covers(one, own)));
   const concerns = mostSeriousFirst([...kept, ...added]);
   if (verdict.decision !== "merge" || !concerns.some(stopsMerge)) return { ...verdict, concerns };

@@ -24,6 +24,14 @@ function sameConcern(a: Concern, b: Concern): boolean {
   return shared > SHARED_WORDS * (ours.size + theirs.size - shared);
 }
 
+/** Most serious first, and without those that an earlier one covers. */
+export function distinct(concerns: readonly Concern[]): Concern[] {
+  const kept: Concern[] = [];
+  for (const concern of mostSeriousFirst(concerns))
+    if (!kept.some((one) => covers(one, concern))) kept.push(concern);
+  return kept;
+}
+
 export function mostSeriousFirst<One extends Concern>(concerns: readonly One[]): One[] {
   return concerns.toSorted((a, b) => rank(a) - rank(b));
 }

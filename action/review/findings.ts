@@ -30,10 +30,10 @@ export function mergeFindings(findings: readonly PanelFinding[]): PanelFinding[]
 
 export function lensFindings(
   report: Report<{ findings: Concern[] }>,
-  task: LensTask,
+  { lens: name, repos }: LensTask,
 ): PanelFinding[] {
-  if (report.gap === undefined) return raised(report.result.findings, task.lens, "unchallenged");
-  return raised(salvage(report.partial, "findings", task.repos), task.lens, "unverified");
+  if (report.gap === undefined) return raised(report.result.findings, repos, name, "unchallenged");
+  return raised(salvage(report.partial, "findings", repos), repos, name, "unverified");
 }
 
 /** Whatever its objection is, it becomes a finding, so that skeptics can test it. */
@@ -42,7 +42,7 @@ export function secondOpinionFindings(
   { repos, fixes }: ReviewerTask,
 ): PanelFinding[] {
   if (report.gap !== undefined)
-    return raised(salvage(report.partial, "concerns", repos), SECOND_OPINION, "unverified");
+    return raised(salvage(report.partial, "concerns", repos), repos, SECOND_OPINION, "unverified");
   const verdict = report.result;
   const reasons = [
     ...unverifiedCriteria(verdict).map(
@@ -59,15 +59,25 @@ export function secondOpinionFindings(
           severity: "major",
           comment,
         }));
-  return raised([...verdict.concerns, ...unstated], SECOND_OPINION, "unchallenged");
+  return raised([...verdict.concerns, ...unstated], repos, SECOND_OPINION, "unchallenged");
+}
+
+/** Some agents name their own repository and some do not, which would make one defect two. */
+export function withoutOwnRepo(concerns: readonly Concern[], [own]: readonly string[]): Concern[] {
+  return concerns.map(({ repo, ...rest }) => (repo && repo !== own ? { ...rest, repo } : rest));
 }
 
 function raised(
   concerns: readonly Concern[],
+  repos: readonly string[],
   source: string,
   standing: PanelFinding["standing"],
 ): PanelFinding[] {
-  return concerns.map((concern) => ({ ...concern, sources: [source], standing }));
+  return withoutOwnRepo(concerns, repos).map((concern) => ({
+    ...concern,
+    sources: [source],
+    standing,
+  }));
 }
 
 /** The rows of a rejected report that are valid by themselves. */

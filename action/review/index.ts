@@ -1,6 +1,6 @@
 import { touchedBy } from "../../contracts/guarded.ts";
 import type { JobOf } from "../../contracts/job.ts";
-import { SECOND_OPINION, withFindings, type Panel } from "../../contracts/panel.ts";
+import { SECOND_OPINION, stepsOf, withFindings, type Panel } from "../../contracts/panel.ts";
 import { isQuestion, type Asked } from "../../contracts/role.ts";
 import { approves } from "../../contracts/roles/reviewer/checks.ts";
 import {
@@ -12,7 +12,7 @@ import { runRole } from "../run-role.ts";
 import type { Session } from "../session.ts";
 import { linesIn, readChange, type Subject } from "./change.ts";
 import { sideBySide, type Share } from "./fan-out.ts";
-import { mergeFindings, secondOpinionFindings } from "./findings.ts";
+import { mergeFindings, secondOpinionFindings, withoutOwnRepo } from "./findings.ts";
 import { firstReading } from "./first-reading.ts";
 import { SMALL } from "./lenses.ts";
 import { openReference } from "./parity.ts";
@@ -33,6 +33,7 @@ export async function reviewChange(
   job: JobOf<"review">,
 ): Promise<Verdict | Asked> {
   const { phases } = session.settings;
+  const steps = stepsOf(job);
   const subject = await subjectOf(session, job);
   const { task, change } = subject;
   const isTrivial =
@@ -40,7 +41,7 @@ export async function reviewChange(
 
   const { panel, discovery } = await firstReading(session, SHARES.lenses, subject, {
     discovery: phases.discovery && !isTrivial,
-    lenses: phases.panel && (task.final || job.guest) && !isTrivial,
+    lenses: steps.lenses && !isTrivial,
     reference:
       phases.parity && (task.final || job.guest)
         ? await openReference(session, job.base)
@@ -49,14 +50,10 @@ export async function reviewChange(
   session.notes.panel = panel;
   panel.findings = await challenge(session, SHARES.skeptics, subject, panel.findings);
 
-  const own = await runRole(session, reviewer, { ...task, discovery, ...briefingFrom(panel) });
-  if (isQuestion(own)) return own;
-  if (
-    phases.second_opinion &&
-    (task.final || (job.guest && session.settings.second_opinion_on_review)) &&
-    !isTrivial &&
-    approves(withFindings(own, panel.findings), task.fixes)
-  )
+  const given = await runRole(session, reviewer, { ...task, discovery, ...briefingFrom(panel) });
+  if (isQuestion(given)) return given;
+  const own = { ...given, concerns: withoutOwnRepo(given.concerns, task.repos) };
+  if (steps.secondOpinion && !isTrivial && approves(withFindings(own, panel.findings), task.fixes))
     await addSecondOpinion(session, subject, panel);
   return withFindings(own, panel.findings);
 }

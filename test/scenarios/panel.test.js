@@ -204,6 +204,25 @@ test("a trivial plan gets only the reviewer, unless it touches a sensitive path"
   ]);
 });
 
+test("what several agents say is one concern, whether or not they name their repository", async () => {
+  const nit = finding("minor", "The name is misspelt.");
+  const leak = finding("minor", "The handle stays open.", 20);
+  const slow = finding("minor", "The loop is slow.", 30);
+  const named = (one) => ({ ...one, repo: "acme/shop" });
+  const { artifact } = await review(
+    { "a.js": lines(30) },
+    {
+      lens: ({ task }) => ({ findings: task.lens === "tests" ? [named(nit)] : [nit, leak, slow] }),
+      reviewer: ({ task }) =>
+        task.second_opinion
+          ? verdict(task, "refer-back", [nit, { ...leak, severity: "major" }])
+          : verdict(task, "merge", [named(slow)]),
+    },
+  );
+
+  expect(artifact.result.concerns).toEqual([{ ...leak, severity: "major" }, slow, nit]);
+});
+
 test("a second opinion that escalates is put to the skeptics", async () => {
   const { artifact } = await review(
     { "a.js": "one\n" },

@@ -115,6 +115,21 @@ test("a reviewer that sends only the public fields still settles its findings, a
   ]);
 });
 
+test("a contradicted criterion that is not fixed rules out a merge, even as a minor concern", async () => {
+  const wrong = { ...TYPO, class: "criterion_contradiction" };
+  const rounds = [
+    (task) => verdict(task, "refer-back", [wrong]),
+    (task) => ({ ...verdict(task, "merge"), per_fix: rows(task, []) }),
+    (task) => ({ ...verdict(task, "merge"), per_fix: rows(task, [wrong]) }),
+  ];
+  const s = await scenario({
+    agent: { implementer, reviewer: ({ task, nth }) => rounds[nth - 1](task) },
+  });
+  await s.request();
+
+  expect(s.runs("reviewer")[2]?.rejection).toContain("a per_fix row that is not fixed");
+});
+
 const PANEL = { plan_review: false, discovery: false, second_opinion: false };
 
 test("a crashed lens is a gap that cannot approve, until a writer accepts that version", async () => {

@@ -27,6 +27,7 @@ function shopWith(panel) {
 
 test.each([
   ["no panel", undefined, "no report from `panel`"],
+  ["no lens", { ...WHOLE, reports: [{ name: "second_opinion" }] }, "no report from `panel`"],
   ["no second opinion", { ...WHOLE, reports: [{ name: "correctness" }] }, "Coverage: 1/2"],
   ["an unread file", { ...WHOLE, unread: ["big.txt"] }, "**Not read:** `big.txt`"],
 ])("an artifact with %s approves nothing, and /retry reviews again", async (_, panel, said) => {

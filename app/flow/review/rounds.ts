@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { approves, stopsMerge } from "../../../contracts/roles/reviewer/checks.ts";
 import type { Concern, Verdict } from "../../../contracts/roles/reviewer/contract.ts";
-import { covers, mostSeriousFirst } from "../../../contracts/same-concern.ts";
+import { covers, distinct, mostSeriousFirst } from "../../../contracts/same-concern.ts";
 import type { Attempt } from "../../../contracts/task.ts";
 import { currentReview } from "../lookup.ts";
 import type { Fix, Work } from "../work-state.ts";
@@ -41,7 +41,8 @@ export function findingsToCheck(work: Work): Fix[] {
     return {
       comment,
       author: "reviewer",
-      severity,
+      // A contradicted criterion stops the merge at any severity, so its fix is not optional.
+      severity: severity === "minor" && stopsMerge(concern) ? "major" : severity,
       file,
       line,
       reply: replyTo(work, concern)?.body,
@@ -139,13 +140,13 @@ export function noteShown(work: Work, { concerns }: Verdict): void {
 
 /** What reviewers and their panels raised as minor in any round, and nobody has fixed. */
 export function minorConcerns(works: readonly Work[]): Concern[] {
-  return works
+  const minor = works
     .flatMap((work) =>
       // A plan that an earlier version stored has only its last verdict.
       work.findings
         ? openFindings(work).map(({ concern }) => concern)
         : (currentReview(work)?.verdict.concerns ?? []),
     )
-    .filter((concern) => !stopsMerge(concern))
-    .filter((concern, at, all) => all.findIndex((one) => covers(one, concern)) === at);
+    .filter((concern) => !stopsMerge(concern));
+  return distinct(minor);
 }

@@ -29,11 +29,14 @@ export const usualAgents = {
       change: [write(task.footprint[0] ?? "plan.txt", `From job ${job.id}\n`)],
     };
   },
-  review: ({ task }) => ({
+  review: ({ job, task }) => ({
     result: verdict(task, "merge"),
     notes: {
       panel: {
-        reports: task.final ? [{ name: "correctness" }, { name: "second_opinion" }] : [],
+        reports: [
+          ...(task.final || job.guest ? [{ name: "correctness" }] : []),
+          ...(task.final ? [{ name: "second_opinion" }] : []),
+        ],
         findings: [],
         unread: [],
         summarised: [],
