@@ -205,8 +205,10 @@ test("a refusal that one replica meets holds the other too", async () => {
   const { report, replica, raw } = await limitedGitHub();
   const [first, second] = [await replica(), await replica()];
   await times(80, () => raw("POST", "/repos/a/b/issues"));
+  const timers = vi.getTimerCount();
   const refused = first.comment();
-  await nextTurn();
+  // The clock stands still until the first replica has heard the refusal and begun its wait.
+  while (report.refusals.length === 0 || vi.getTimerCount() <= timers) await nextTurn();
 
   expect(await timed(Promise.all([refused, after(5000).then(second.comment)]))).toBe(61_000);
   expect(report.refusals).toEqual(["Content a minute"]);

@@ -32,7 +32,14 @@ async function opened(database) {
 }
 
 function planWith(fields) {
-  const request = { repo: "acme/shop", repoId: 2 ** 40, number: 1, title: "a\0b", body: "" };
+  const request = {
+    repo: "acme/shop",
+    repoId: 2 ** 40,
+    number: 1,
+    title: "a\0b",
+    body: "",
+    labels: [],
+  };
   return { ...newPlan({ planId: "p", installation: 2 ** 41, by: "ann", request }), ...fields };
 }
 
