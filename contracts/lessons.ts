@@ -70,7 +70,7 @@ export class Ledger {
     let room = TASK_LIMIT;
     return this.#content()
       .filter((line) => !/^#+ /.test(line) && !HEADING.includes(line))
-      .map((line) => clip(BULLET.exec(line)?.[2] ?? line, LINE_LIMIT))
+      .map((line) => clip(unescaped(BULLET.exec(line)?.[2] ?? line), LINE_LIMIT))
       .toReversed()
       .filter(({ length }) => (room -= length) >= 0)
       .toReversed();
@@ -134,6 +134,11 @@ export class Ledger {
   #content(): string[] {
     return this.#lines.map((line) => line.trim()).filter(Boolean);
   }
+}
+
+/** As Markdown shows it: a backslash before punctuation counts only in code. */
+function unescaped(markdown: string): string {
+  return markdown.replace(/(`[^`]+`)|\\([\p{P}\p{S}])/gu, "$1$2");
 }
 
 function entryIn(line: string): Entry | undefined {

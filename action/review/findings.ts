@@ -52,13 +52,12 @@ export function secondOpinionFindings(
       ({ evidence }) => `A fix that was asked for is missing. ${evidence}`,
     ),
   ];
-  const unstated =
-    approves(verdict, fixes) || verdict.concerns.some(stopsMerge)
-      ? []
-      : (reasons.length > 0 ? reasons : [verdict.rationale]).map((comment): Concern => ({
-          severity: "major",
-          comment,
-        }));
+  const isExplained =
+    approves(verdict, fixes) || reasons.length > 0 || verdict.concerns.some(stopsMerge);
+  const unstated = (isExplained ? reasons : [verdict.rationale]).map((comment): Concern => ({
+    severity: "major",
+    comment,
+  }));
   return raised([...verdict.concerns, ...unstated], repos, SECOND_OPINION, "unchallenged");
 }
 

@@ -20,7 +20,7 @@ const MANY_FILES = 5;
 const PROSE = /\.(md|mdx|rst|adoc)$/i;
 const TEST = /(^|[/._-])(tests?|specs?)[/._-]|__tests__\//i;
 const RISKY =
-  /auth(?!or\b)|login|passw|secret|token|credential|session|cookie|permission|crypt|sql|\bselect\b.+\bfrom\b|\b(exec\w*|spawn\w*|eval|system|popen|query|fetch|redirect)\(|subprocess|pickle|innerhtml|\.github\/|dockerfile|package\.json|requirements\.txt|go\.mod|cargo\.toml/i;
+  /auth(?!or\b)|login|passw|secret|token|credential|session|cookie|permission|crypt|sql|\bselect\b.+\bfrom\b|\b(exec\w*|spawn\w*|eval|system|popen|query|fetch|redirect)\(|subprocess|pickle|(read|write|send)_?file|path\.(join|resolve)|upload|innerhtml|\.github\/|dockerfile|package\.json|requirements\.txt|go\.mod|cargo\.toml/i;
 
 /** What a lens is chosen by. */
 export interface Sight {

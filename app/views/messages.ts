@@ -8,7 +8,7 @@ import { isUnproved } from "../flow/review/qa-state.ts";
 import type { Work } from "../flow/work-state.ts";
 import { nameOf, reference } from "./links.ts";
 import { blocks, bullets, fit, inline, prose } from "./markdown.ts";
-import { qaTally } from "./qa.ts";
+import { whyUnproved } from "./qa.ts";
 import { criteriaTable } from "./review.ts";
 import { STOP_VARIABLE } from "./workflow.ts";
 
@@ -36,7 +36,7 @@ export function readyMessage(plan: Plan, works: readonly Work[]): string {
       .filter(isUnproved)
       .map(
         (work) =>
-          `**QA has not passed ${only ? "it" : link(work)}** (${qaTally(work)}), so the decision is yours.`,
+          `**QA has not passed ${only ? "it" : link(work)}** (${whyUnproved(work)}), so the decision is yours.`,
       ),
     `${CHANGES} ${only ? "it" : "one of them"}.`,
   ].join(" ");

@@ -1,4 +1,5 @@
 import { QA_ROUNDS } from "../../contracts/qa.ts";
+import { isReworked } from "../flow/review/qa-state.ts";
 import type { Work } from "../flow/work-state.ts";
 import { blocks, inline, section, table } from "./markdown.ts";
 
@@ -23,7 +24,7 @@ export function qaSection(work: Work): string | false {
   );
 }
 
-export function qaTally({ qa }: Work): string {
+function qaTally({ qa }: Work): string {
   const { tests = [], startFailure } = qa ?? {};
   if (startFailure) return "The app did not start";
   if (tests.length === 0) return "The QA planner found nothing to test in a browser";
@@ -34,4 +35,8 @@ export function qaTally({ qa }: Work): string {
   });
   const coverage = `Coverage: ${statuses.length}/${tests.length}`;
   return counts.length > 0 ? `${counts.join(", ")}. ${coverage}` : coverage;
+}
+
+export function whyUnproved(work: Work): string {
+  return isReworked(work) ? `${qaTally(work)}, before the last refer-back` : qaTally(work);
 }

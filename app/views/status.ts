@@ -14,7 +14,7 @@ import { dollars, reference } from "./links.ts";
 import { blocks, bullets, code, codeBlock, fit, inline, section, table } from "./markdown.ts";
 import { approvalsView, delayView } from "./messages.ts";
 import { phasesView } from "./phases.ts";
-import { qaTally } from "./qa.ts";
+import { whyUnproved } from "./qa.ts";
 import { waitingView } from "./remarks.ts";
 import {
   awaitedFromPeople,
@@ -165,7 +165,7 @@ export function details(plan: Plan, work: Work): string[] {
       work.pull !== undefined &&
       `waiting for ${people.length > 0 ? inline(people.join(" and ")) : "CI"}`,
     coverageOf(currentReview(work)),
-    isUnproved(work) && `QA has not passed it (${qaTally(work)})`,
+    isUnproved(work) && `QA has not passed it (${whyUnproved(work)})`,
     work.cycle > 0 && count(work.cycle, "refer-back"),
   ].filter((detail) => detail !== false);
 }

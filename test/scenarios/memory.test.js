@@ -73,7 +73,9 @@ test("a person's finding becomes a lesson, which reaches the next plan once merg
   const second = await start(s, "b file, please");
   for (const role of ["planner", "plan_reviewer", "lens", "reviewer"]) {
     const { task, prompt } = s.runs(role).at(-1);
-    expect(task.lessons).toEqual([`${RULE} (#${pull})`, `${ping} (#${pull})`]);
+    expect(task.lessons).toEqual(
+      [RULE, ping.replaceAll("\\", "")].map((rule) => `${rule} (#${pull})`),
+    );
     expect(prompt).toContain(RULE);
   }
 

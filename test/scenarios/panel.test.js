@@ -223,6 +223,26 @@ test("what several agents say is one concern, whether or not they name their rep
   expect(artifact.result.concerns).toEqual([{ ...leak, severity: "major" }, slow, nit]);
 });
 
+test("a second opinion's unmet criterion outlives its refuted concern", async () => {
+  const objection = (task) => ({
+    ...verdict(task, "refer-back", [finding("major", "The loop is slow.")]),
+    per_criterion: [{ criterion: "It adds", status: "not_verified", evidence: "It subtracts." }],
+  });
+  const { artifact } = await review(
+    { "a.js": "one\n" },
+    {
+      reviewer: ({ task }) => (task.second_opinion ? objection(task) : verdict(task, "merge")),
+      skeptic: ({ task }) => vote(!task.finding.comment.includes("slow")),
+    },
+    { job: { task: { final: true, repos: ["acme/shop"], acceptance_criteria: ["It adds"] } } },
+  );
+
+  expect(artifact.result).toMatchObject({
+    decision: "refer-back",
+    concerns: [{ comment: '"It adds" is not met. It subtracts.' }],
+  });
+});
+
 test("a second opinion that escalates is put to the skeptics", async () => {
   const { artifact } = await review(
     { "a.js": "one\n" },

@@ -10,6 +10,8 @@ export interface Qa {
   rounds: number;
   /** The commit that the latest round tested. */
   commit: string;
+  /** The work's refer-backs until then. */
+  cycle: number;
   tests: ShownRun[];
   /** The app's output, if it did not start. */
   startFailure?: string;
@@ -26,11 +28,16 @@ export interface QaRound {
 }
 
 /** Whether QA ended with a test that nobody saw pass: a gap, a blocked one, or an unretested fix. */
-export function isUnproved({ qa }: Work): boolean {
-  return (
-    qa?.done === true &&
-    (qa.startFailure !== undefined || qa.tests.some(({ result }) => result?.status !== "passed"))
-  );
+export function isUnproved(work: Work): boolean {
+  const { qa } = work;
+  if (!qa?.done) return false;
+  const allPassed = qa.tests.every(({ result }) => result?.status === "passed");
+  return qa.startFailure !== undefined || !allPassed || isReworked(work);
+}
+
+/** Whether an implementer has changed the code since its tests ran. */
+export function isReworked({ qa, cycle }: Work): boolean {
+  return qa !== undefined && qa.tests.length > 0 && cycle > qa.cycle;
 }
 
 /** Nothing for work that gets no QA, such as somebody else's pull request. */

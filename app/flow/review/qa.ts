@@ -66,6 +66,7 @@ const qa: JobRule<"qa", Work> = {
     work.qa = {
       rounds,
       commit: round.commit,
+      cycle: work.cycle,
       tests: testsAfter(round, concerns.length === 0),
       startFailure,
       done: concerns.length === 0 || rounds >= QA_ROUNDS,

@@ -82,6 +82,14 @@ test.each([
     );
 });
 
+test("code that changed after QA passed does not merge itself", () => {
+  const { work, plan: stored } = planWith([ALL_PASS], ({ task }, nth) =>
+    nth === 1 ? referBack(task) : verdict(task, "merge"),
+  );
+  expect(work.end).toBeUndefined();
+  expect(readyMessage(stored(), [work])).toContain("Coverage: 3/3, before the last refer-back");
+});
+
 test("a round goes on after a job's cap, and stops only when a job finishes no test", () => {
   const { work, of, retry } = planWith([
     { a: "passed", cutBy: "time-limit" },
