@@ -12,6 +12,7 @@ import type { Mode } from "./planning/modes.ts";
 import type { Skips } from "./planning/skips.ts";
 import type { Shelf, Whereabouts } from "./reach/sites.ts";
 import type { Rules } from "./review/rules-type.ts";
+import type { SpecRecord } from "./spec/state.ts";
 import type { Stop } from "./stop.ts";
 import type { Upkeep } from "./upkeep/upkeep.ts";
 import type { Child, Fix, Footing, PlanPull, Work } from "./work-state.ts";
@@ -33,6 +34,7 @@ export interface Plan extends Whereabouts {
   /** The repositories that it may change, by slug. Empty until its own has been read. */
   repos: Record<string, Repo>;
   planning: Planning;
+  spec?: SpecRecord;
   neighbours: Neighbour[];
   children: Child[];
   /** One for each repository that the plan changes. */
