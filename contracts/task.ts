@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { CommandFailure } from "./artifact.ts";
 import { list, text } from "./fields.ts";
 import { findingFields, lessonsField } from "./lessons.ts";
+import { specFields } from "./spec/spec.ts";
 
 export const severity = z.enum(["blocker", "major", "minor"]);
 
@@ -49,6 +50,7 @@ export const baseTask = z.object({
     z.object({ question: z.string(), answer: z.string(), author: z.string() }),
     "Decisions that people made for this plan. They override the description.",
   ),
+  ...specFields,
   lessons: lessonsField,
   cycle: z.int().default(0).describe("Refer-backs so far."),
   concerns: list(feedback, "Feedback to act on, numbered from 1."),

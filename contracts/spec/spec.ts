@@ -46,6 +46,20 @@ export const specSchema = z.strictObject({
 });
 export type Spec = z.infer<typeof specSchema>;
 
+/** What a task carries of its plan's spec. */
+export const specFields = {
+  requirements: z
+    .array(requirement)
+    .optional()
+    .describe("The requirements of the approved spec that this work answers for."),
+  glossary: specSchema.shape.glossary.unwrap().optional().describe("What the spec's terms mean."),
+  inputs: specSchema.shape.inputs
+    .unwrap()
+    .optional()
+    .describe("The inputs that requirements name."),
+  outputs: specSchema.shape.outputs.unwrap().optional().describe("The outputs that they name."),
+};
+
 export function variablesOf({
   inputs,
   outputs,

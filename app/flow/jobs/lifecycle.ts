@@ -14,6 +14,7 @@ import type { FactOf } from "../fact.ts";
 import { isPaused, isWork, itemsOf, protectedIn, repoOf, required } from "../lookup.ts";
 import type { ActiveJob, Item, Plan } from "../plan.ts";
 import { isReading } from "../planning/reading.ts";
+import { specFieldsFor } from "../spec/requirements.ts";
 import type { Reports, Turn } from "../turn.ts";
 import { charge, excuse, limitsWithin, parkIfSpent } from "./budget.ts";
 import { cancelRun, dropJob } from "./dropped.ts";
@@ -168,6 +169,7 @@ export function commonTask(plan: Plan, item: Item): Task {
     title: subject.title,
     body: subject.body,
     acceptance_criteria: subject.criteria,
+    ...specFieldsFor(plan, item),
     answers: [...answers, ...directions],
     cycle: subject.cycle,
     concerns: [],

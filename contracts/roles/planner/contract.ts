@@ -25,6 +25,10 @@ const child = z
     footprint: footprint.prefault({}),
     points: z.number().positive().describe("Size: 5 is trivial, 10 is small, 20 is the most."),
     satisfies: list(z.int(), "Numbers of the request's criteria that this child meets."),
+    verifies: z
+      .array(z.string().trim())
+      .optional()
+      .describe("With a spec, the ids of the requirements that this child meets."),
     repo: text("One of the task's `repos`. By default the first.").optional(),
     priority_override: z
       .object({
