@@ -4,6 +4,7 @@ import type { PlanDefect } from "../../contracts/roles/implementer/contract.ts";
 import type { Discovery } from "../../contracts/roles/implementer_discovery/contract.ts";
 import type { ProposedPlan } from "../../contracts/roles/planner/contract.ts";
 import type { Settings } from "../../contracts/settings.ts";
+import type { TestLayout } from "../../contracts/spec/skeletons/layout.ts";
 import type { Feedback } from "../../contracts/task.ts";
 import type { EffectType } from "./effect.ts";
 import type { Origin } from "./fact.ts";
@@ -143,6 +144,8 @@ export interface Repo {
   /** It has a commitlint configuration. */
   lintsCommits: boolean;
   pullTemplate?: string;
+  /** Read only for a spec-first plan. */
+  testLayout?: TestLayout;
   /** What GitHub demands of a merge into the default branch, and into the plan branch. */
   rules: { default: Rules; plan: Rules };
   /** What its merged plans have cost, if it has had any. */
