@@ -81,7 +81,8 @@ function asObject(value: unknown, shape: Shape, path: Path, notes: Notes): unkno
       note(notes, [...path, name], "null-field");
       return [];
     }
-    return [[name, visit(field, shape.properties?.[name] ?? {}, [...path, name], notes)]];
+    const declared = shape.properties?.[name] ?? (shape.additionalProperties || {});
+    return [[name, visit(field, declared, [...path, name], notes)]];
   });
   return Object.fromEntries(fields);
 }

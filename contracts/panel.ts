@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { JobOf } from "./job.ts";
 import { stopsMerge } from "./roles/reviewer/checks.ts";
 import { concern, type Verdict } from "./roles/reviewer/contract.ts";
+import { unstatedFailures } from "./roles/reviewer/requirements.ts";
 import { covers, distinct, mostSeriousFirst } from "./same-concern.ts";
 
 /** Its name among a panel's reports and sources, and in the setting `roles`. */
@@ -42,8 +43,8 @@ export function stepsOf({ settings, task, guest }: JobOf<"review">): {
 }
 
 /**
- * The final verdict: each finding that was not refuted is among its concerns, and a blocker or a
- * major one rules out `merge`. Applying it again changes nothing.
+ * The final verdict: each finding that was not refuted and each failed requirement is among its
+ * concerns, and a blocker or a major one rules out `merge`. Applying it again changes nothing.
  */
 export function withFindings(verdict: Verdict, findings: readonly PanelFinding[]): Verdict {
   const standing = findings
@@ -53,7 +54,11 @@ export function withFindings(verdict: Verdict, findings: readonly PanelFinding[]
     standing.filter((one) => !verdict.concerns.some((own) => covers(own, one))),
   );
   const kept = verdict.concerns.filter((own) => !added.some((one) => covers(one, own)));
-  const concerns = mostSeriousFirst([...kept, ...added]);
+  const stated = [...kept, ...added];
+  const concerns = mostSeriousFirst([
+    ...stated,
+    ...unstatedFailures({ ...verdict, concerns: stated }),
+  ]);
   if (verdict.decision !== "merge" || !concerns.some(stopsMerge)) return { ...verdict, concerns };
   const rationale = `Other agents found what must be fixed first. The reviewer alone would have merged: ${verdict.rationale}`;
   return { ...verdict, decision: "refer-back", rationale, concerns };

@@ -17,6 +17,7 @@ export function covers(a: Concern, b: Concern): boolean {
 function sameConcern(a: Concern, b: Concern): boolean {
   const distance = Math.abs((a.line ?? 0) - (b.line ?? 0));
   if (a.repo !== b.repo || a.file !== b.file || distance > NEARBY_LINES) return false;
+  if (a.requirement && b.requirement && a.requirement !== b.requirement) return false;
   const [ours, theirs] = [meaningOf(a.comment), meaningOf(b.comment)];
   if (a.comment === b.comment || nearlyIdentical(ours, theirs)) return true;
   if (a.line === undefined || distance > 0) return false;

@@ -5,6 +5,7 @@ export interface Shape {
   type?: string;
   description?: string;
   properties?: Record<string, Shape>;
+  additionalProperties?: Shape | false;
   required?: string[];
   items?: Shape;
   enum?: unknown[];

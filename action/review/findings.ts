@@ -7,6 +7,7 @@ import {
   unverifiedCriteria,
 } from "../../contracts/roles/reviewer/checks.ts";
 import type { Concern, ReviewerTask, Verdict } from "../../contracts/roles/reviewer/contract.ts";
+import { unstatedFailures } from "../../contracts/roles/reviewer/requirements.ts";
 import { covers, mostSeriousFirst } from "../../contracts/same-concern.ts";
 import { isRecord } from "../../contracts/shape.ts";
 import { validate } from "../../contracts/validate.ts";
@@ -43,7 +44,8 @@ export function secondOpinionFindings(
 ): PanelFinding[] {
   if (report.gap !== undefined)
     return raised(salvage(report.partial, "concerns", repos), repos, SECOND_OPINION, "unverified");
-  const verdict = report.result;
+  const { result } = report;
+  const verdict = { ...result, concerns: [...result.concerns, ...unstatedFailures(result)] };
   const reasons = [
     ...unverifiedCriteria(verdict).map(
       ({ criterion, evidence }) => `"${criterion}" is not met. ${evidence}`,

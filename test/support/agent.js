@@ -25,7 +25,23 @@ export function plan(...children) {
   };
 }
 
-export function verdict(task, decision, concerns = []) {
+/** Gives a plan's first child each of the task's requirements that no child has. */
+export function verifying(task, proposal) {
+  const staying = task.current_children.filter(({ landed }) => landed || task.mode === "add");
+  const taken = [...staying, ...proposal.children].flatMap(({ verifies = [] }) => verifies);
+  const left = (task.requirements ?? []).map(({ id }) => id).filter((id) => !taken.includes(id));
+  if (left.length === 0) return proposal;
+  const [first, ...rest] = proposal.children;
+  const verifies = [...(first.verifies ?? []), ...left];
+  return { ...proposal, children: [{ ...first, verifies }, ...rest] };
+}
+
+/** With requirements, those whose ids are in `failing` fail and the rest pass. */
+export function verdict(task, decision, concerns = [], failing = []) {
+  const rulings = (task.requirements ?? []).map(({ id }) => [
+    id,
+    { verdict: failing.includes(id) ? "fail" : "pass", rationale: `Tried ${id}.` },
+  ]);
   const per_criterion = task.acceptance_criteria.map((criterion) => ({
     criterion,
     status: "verified",
@@ -34,7 +50,9 @@ export function verdict(task, decision, concerns = []) {
   return {
     decision,
     rationale: `My decision is ${decision}.`,
-    per_criterion,
+    ...(rulings.length > 0
+      ? { per_criterion: [], per_requirement: Object.fromEntries(rulings) }
+      : { per_criterion }),
     per_fix: [],
     concerns,
   };
@@ -45,6 +63,12 @@ export function referBack(task, comment = "Do better.", place = {}) {
 }
 
 export const done = { outcome: "done", summary: "Wrote the file." };
+
+/** `done` for a task that may have requirements, which are all traced to `files`. */
+export function doneWith(task, files = [task.footprint[0] ?? "plan.txt"]) {
+  const trace = task.requirements?.map(({ id }) => ({ requirement: id, files }));
+  return trace ? { ...done, trace } : done;
+}
 
 export const discovery = Object.fromEntries(
   ["scope", "files", "dependencies", "tests", "approach", "risks"].map((field) => [
@@ -64,12 +88,15 @@ const briefing = Object.fromEntries(
 const usual = {
   dedupe: () => ({ duplicates: [] }),
   planner: ({ task }) =>
-    plan(child("a", { satisfies: task.acceptance_criteria.map((_, at) => at + 1) })),
+    verifying(
+      task,
+      plan(child("a", { satisfies: task.acceptance_criteria.map((_, at) => at + 1) })),
+    ),
   plan_reviewer: () => ({ decision: "approve", summary: "Sound." }),
   implementer_discovery: () => discovery,
   implementer({ task, write }) {
     write(task.footprint[0] ?? "plan.txt", `cycle ${task.cycle}\n`);
-    return done;
+    return doneWith(task);
   },
   reviewer_discovery: () => briefing,
   lens: () => ({ findings: [] }),

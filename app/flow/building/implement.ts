@@ -23,6 +23,7 @@ import {
 import { passObservations } from "../memory/observations.ts";
 import type { ActiveJob, Plan } from "../plan.ts";
 import { isDocsOnly } from "../planning/modes.ts";
+import { bindingSpec } from "../spec/state.ts";
 import type { Turn } from "../turn.ts";
 import type { Child, Delivery, Work } from "../work-state.ts";
 import { heldAgainst, openConcerns } from "./concerns.ts";
@@ -102,6 +103,7 @@ const implement: JobRule<"implement", Work> = {
         history: work.history,
         resumed: (work.revision && !work.revision.noop) || undefined,
         request: child && { title, body },
+        whole_plan: child || !bindingSpec(plan) ? undefined : true,
         issue: issueNumberOf(plan, work),
         siblings,
         footprint: child?.footprint ?? [],

@@ -12,6 +12,7 @@ import {
 } from "../../task.ts";
 import { discovery } from "../implementer_discovery/contract.ts";
 import prompt from "./prompt.md";
+import { checkSpecDefect, checkTrace, specDefect, trace } from "./spec.ts";
 
 const task = baseTask.extend({
   ...conventionFields,
@@ -20,6 +21,12 @@ const task = baseTask.extend({
     .object({ title: z.string(), body: z.string() })
     .optional()
     .describe("The larger request that this work is part of. Other agents build the rest of it."),
+  whole_plan: z
+    .literal(true)
+    .optional()
+    .describe(
+      "You work on the assembled plan. Give `trace` only for requirements whose code you change.",
+    ),
   issue: z.int().optional().describe("The issue of this work."),
   siblings: list(
     z.object({ issue: z.int(), title: z.string() }),
@@ -40,6 +47,7 @@ export type ImplementerTask = z.infer<typeof task>;
 const report = z.object({
   summary: text("What changed and why, for the reviewer and the commit message."),
   replies: list(reply.meta({ naturalKey: "concern" }), "An answer to each concern in the task."),
+  trace,
   diagnosis: diagnosis.optional().describe("If something kept failing: your best account of why."),
   observations: list(
     z.union(
@@ -73,7 +81,7 @@ export const planDefect = z.object({
     )
     .min(1)
     .describe("For plan_defect: the criteria at fault, by text or number."),
-  evidence: text("For plan_defect: what you saw that shows it."),
+  evidence: specDefect.shape.evidence,
   correction: text("For plan_defect: how the plan should read."),
 });
 export type PlanDefect = z.infer<typeof planDefect>;
@@ -97,6 +105,7 @@ const result = z.discriminatedUnion("outcome", [
       ),
   }),
   report.extend({ outcome: z.literal("plan_defect"), ...planDefect.shape }),
+  report.extend({ outcome: z.literal("spec_defect"), ...specDefect.shape }),
 ]);
 export type Implementation = z.infer<typeof result>;
 
@@ -111,16 +120,18 @@ export const implementer: Role<ImplementerTask, Implementation> = {
     ...checkOutcome(work, given),
     ...checkReplies(work, given),
     ...checkChanged(work, given, checkout),
+    ...checkTrace(work, given, checkout),
   ],
 };
 
 /** Whether the checkout holds the task's finished work, to be gated and reviewed. */
 export function isFinished(work: Implementation): boolean {
-  if (work.outcome !== "prerequisite") return work.outcome !== "plan_defect";
+  if (work.outcome !== "prerequisite") return work.outcome === "done" || work.outcome === "noop";
   return work.existing_issue === undefined && work.kind !== "blocking";
 }
 
 function checkOutcome(work: Implementation, given?: ImplementerTask): Finding[] {
+  if (work.outcome === "spec_defect") return checkSpecDefect(work, given);
   if (work.outcome === "plan_defect") {
     const known = given?.acceptance_criteria;
     return work.criteria.flatMap((one, at) =>

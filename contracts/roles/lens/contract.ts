@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { when, type Role } from "../../role.ts";
+import { checkConcernsCite } from "../../spec/citations.ts";
 import { concern, reviewerTask } from "../reviewer/contract.ts";
 import prompt from "./prompt.md";
 
@@ -19,14 +20,16 @@ export const lens: Role<LensTask, z.infer<typeof result>> = {
   mayAsk: false,
   task: lensTask,
   result,
-  check: ({ findings }, given) =>
-    findings.flatMap(({ repo }, at) =>
+  check: ({ findings }, given) => [
+    ...checkConcernsCite(findings, "findings", given),
+    ...findings.flatMap(({ repo }, at) =>
       when(
         repo !== undefined && given?.repos.includes(repo) === false,
         `findings[${at}].repo`,
         `is not one of: ${given?.repos.join(", ")}.`,
       ),
     ),
+  ],
 };
 
 /** The role, with the prompt of one lens. */

@@ -6,6 +6,7 @@ import { when, type Checkout, type Finding } from "../../role.ts";
 import { combine, repoGraph, type Member } from "./combine.ts";
 import type { PlannerTask, ProposedPlan } from "./contract.ts";
 import { checkSpelling } from "./paths.ts";
+import { checkVerifies } from "./requirements.ts";
 import { meaningOf, nearlyIdentical } from "./similar.ts";
 
 const MAX_POINTS = 20;
@@ -46,6 +47,7 @@ export function checkPlan(
     checkSharedPaths,
     checkRepeatedCriteria,
     checkCoverage,
+    checkVerifies,
     checkOverlap,
   ].flatMap((check) => check(draft));
 }

@@ -1,15 +1,17 @@
 import { when, type Finding } from "../../role.ts";
 import { oneLine } from "../../text.ts";
 import type { Concern, ReviewerTask, Verdict } from "./contract.ts";
+import { checkRequirements, failedRequirements } from "./requirements.ts";
 
 type Fixes = ReviewerTask["fixes"];
 
 export function checkVerdict(verdict: Verdict, task?: ReviewerTask): Finding[] {
-  const unverified = unverifiedCriteria(verdict).length > 0;
+  const unverified = isUnproved(verdict);
   const unfixed = failedFixes(verdict).length > 0;
   const merges = verdict.decision === "merge";
   return [
-    ...(task ? checkCoverage(verdict, task.acceptance_criteria) : []),
+    ...(task ? checkCoverage(verdict, task) : []),
+    ...checkRequirements(verdict, task),
     ...(task ? checkFixes(verdict, task.fixes) : []),
     ...verdict.concerns.flatMap(({ repo }, at) =>
       when(
@@ -24,7 +26,7 @@ export function checkVerdict(verdict: Verdict, task?: ReviewerTask): Finding[] {
       'cannot be "merge" beside a blocker, a major concern or a criterion_contradiction. Use "refer-back".',
     ),
     ...when(
-      merges && unverified,
+      merges && unverifiedCriteria(verdict).length > 0,
       "decision",
       'cannot be "merge" while a criterion is not_verified. Verify it, or use "refer-back".',
     ),
@@ -45,7 +47,11 @@ export function checkVerdict(verdict: Verdict, task?: ReviewerTask): Finding[] {
 export function approves(verdict: Verdict, fixes?: Fixes): boolean {
   if (failedFixes(verdict, fixes).length > 0) return false;
   if (verdict.decision !== "refer-back") return verdict.decision === "merge";
-  return !verdict.concerns.some(stopsMerge) && unverifiedCriteria(verdict).length === 0;
+  return !verdict.concerns.some(stopsMerge) && !isUnproved(verdict);
+}
+
+function isUnproved(verdict: Verdict): boolean {
+  return unverifiedCriteria(verdict).length > 0 || failedRequirements(verdict).length > 0;
 }
 
 export function unverifiedCriteria(verdict: Verdict): Verdict["per_criterion"] {
@@ -61,11 +67,12 @@ export function stopsMerge(concern: Concern): boolean {
   return concern.severity !== "minor" || /^criterion.contradiction$/i.test(concern.class ?? "");
 }
 
-function checkCoverage(verdict: Verdict, criteria: readonly string[]): Finding[] {
-  const expected = new Set(criteria.map(oneLine));
+/** Beside requirements a criterion needs no row, but one that is given still counts. */
+function checkCoverage(verdict: Verdict, task: ReviewerTask): Finding[] {
+  const expected = new Set(task.acceptance_criteria.map(oneLine));
   const judged = verdict.per_criterion.map(({ criterion }) => oneLine(criterion));
   return [
-    ...[...expected].flatMap((criterion) =>
+    ...(task.requirements?.length ? [] : [...expected]).flatMap((criterion) =>
       when(!judged.includes(criterion), "per_criterion", `needs a row for "${criterion}".`),
     ),
     ...judged.flatMap((criterion, at) => {

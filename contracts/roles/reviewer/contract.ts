@@ -2,6 +2,7 @@ import * as z from "zod";
 import { list, repoPath, text } from "../../fields.ts";
 import { testRun } from "../../qa.ts";
 import type { Role } from "../../role.ts";
+import { citation } from "../../spec/citations.ts";
 import { baseTask, historyField, relatedChangesField, severity } from "../../task.ts";
 import { checkVerdict } from "./checks.ts";
 import { panelFields } from "./panel-fields.ts";
@@ -87,6 +88,9 @@ export const concern = z.object({
   file: repoPath.optional(),
   line: z.int().min(1).optional().describe("The line in the new version of `file`."),
   repo: text("In a final review, the repository to change, if it is not your own.").optional(),
+  requirement: citation
+    .optional()
+    .describe("With a spec, the id of the requirement that it is about."),
   class: z
     .string()
     .optional()
@@ -104,6 +108,11 @@ const judgement = z
   })
   .meta({ naturalKey: "criterion" });
 
+const ruling = z.object({
+  verdict: z.enum(["pass", "fail"]),
+  rationale: text("The test, line or input that shows it."),
+});
+
 const fixCheck = z
   .object({
     fix: z.int().min(1).describe("The fix's number in the task."),
@@ -120,6 +129,12 @@ const result = z.object({
   decision: z.enum(["merge", "refer-back", "rebase", "escalate"]),
   rationale: text("The reason for the decision, in a few sentences."),
   per_criterion: list(judgement, "One row for each of the task's acceptance criteria."),
+  per_requirement: z
+    .record(z.string(), ruling)
+    .optional()
+    .describe(
+      "In place of `per_criterion` when the task has `requirements`: by id, each one's `verdict` (`pass` or `fail`) and `rationale`.",
+    ),
   per_fix: list(fixCheck, "One row for each of the task's fixes."),
   concerns: list(concern, "What should change."),
 });

@@ -1,11 +1,11 @@
-import { done, plan, verdict } from "../../support/agent.js";
+import { doneWith, plan, verdict, verifying } from "../../support/agent.js";
 
 /**
  * What each kind of job returns when all goes well. A script is given the `job`, its `task`, the
  * repository's `git`, and `write(path, text)`, which makes one file of a change.
  */
 export const usualAgents = {
-  plan: () => ({ result: plan("a", "b") }),
+  plan: ({ task }) => ({ result: verifying(task, plan("a", "b")) }),
   amend: ({ task }) => ({
     result: {
       amended: task.scope.slice(0, 1).map(({ issue, body, acceptance_criteria }) => ({
@@ -24,7 +24,10 @@ export const usualAgents = {
       reply: { body: `Seen to: ${comment}`, resolved: true },
     }));
     return {
-      result: { ...done, replies: replies.map(({ concern, reply }) => ({ concern, ...reply })) },
+      result: {
+        ...doneWith(task),
+        replies: replies.map(({ concern, reply }) => ({ concern, ...reply })),
+      },
       read: replies.flatMap(({ id, reply }) => (id ? [{ id, reply }] : [])),
       change: [write(task.footprint[0] ?? "plan.txt", `From job ${job.id}\n`)],
     };
