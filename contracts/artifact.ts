@@ -8,6 +8,7 @@ import { qaReport, screenshots } from "./qa.ts";
 import { duplicate } from "./roles/dedupe/contract.ts";
 import { discovery } from "./roles/implementer_discovery/contract.ts";
 import { proposedPlan } from "./roles/planner/contract.ts";
+import { specReview } from "./roles/spec_reviewer/contract.ts";
 import { reply } from "./task.ts";
 
 export const ARTIFACT_NAME = "planloom-result";
@@ -79,6 +80,8 @@ const notes = z.object({
   objections: z.array(z.string()).optional(),
   /** The planner's last well-formed submission, when the job ended with no plan. */
   refused_plan: proposedPlan.optional(),
+  /** Of the spec that the drafter's result leads to. */
+  spec_review: specReview.optional(),
   discovery: discovery.optional(),
   docs: checklist.optional(),
   /** The paths that a merge needed an agent for. None if git and the lock files' tools were enough. */

@@ -15,6 +15,7 @@ import { planner } from "./roles/planner/contract.ts";
 import { prEditor } from "./roles/pr_editor/contract.ts";
 import { qaPlanner } from "./roles/qa_planner/contract.ts";
 import { reviewer } from "./roles/reviewer/contract.ts";
+import { specDrafter } from "./roles/spec_drafter/contract.ts";
 import { settingsSchema } from "./settings.ts";
 import { baseTask } from "./task.ts";
 
@@ -60,6 +61,7 @@ export const jobSchema = z.discriminatedUnion("kind", [
     /** Every path of each other repository that is small enough to list. */
     trees: z.record(z.string(), z.array(z.string())),
   }),
+  common.extend({ kind: z.literal("spec"), task: specDrafter.task, dedupe: z.boolean() }),
   common.extend({ kind: z.literal("amend"), task: amendingPlanner.task }),
   common.extend({ kind: z.literal("survey"), task: implementerDiscovery.task }),
   common.extend({ kind: z.literal("checkup"), task: baseTask }),
@@ -125,6 +127,7 @@ export type JobOf<Kind extends JobKind> = Extract<Job, { kind: Kind }>;
 /** The role whose result each kind of job returns. */
 export const leadRoles = {
   plan: planner,
+  spec: specDrafter,
   amend: amendingPlanner,
   survey: undefined,
   probe: undefined,

@@ -13,7 +13,7 @@ export interface PromptExtras {
   added?: string;
 }
 
-const NUMBERED_FIELDS = new Set(["acceptance_criteria", "concerns", "fixes"]);
+const NUMBERED_FIELDS = new Set(["acceptance_criteria", "concerns", "fixes", "open_findings"]);
 
 /** Fields that change from run to run go last, so that the rest hits the prompt cache. */
 const CHANGING_FIELDS = [

@@ -6,6 +6,8 @@ export interface Shape {
   description?: string;
   properties?: Record<string, Shape>;
   additionalProperties?: Shape | false;
+  /** Only a map has it. */
+  propertyNames?: Shape;
   required?: string[];
   items?: Shape;
   enum?: unknown[];

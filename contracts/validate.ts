@@ -42,7 +42,7 @@ export function validate<RoleTask extends Task, Result>(
 
   const sent: unknown = typeof payload === "string" ? JSON.parse(payload) : payload;
   const { value, coercions, contradictions } = coerce(sent, submissionShape(role));
-  const findings = [...contradictions, ...ownedFields(value, [])];
+  const findings = [...contradictions, ...ownedFields(value, submissionShape(role), [])];
   const asks = isQuestion(value);
   if (asks && !role.mayAsk)
     return {
@@ -81,12 +81,19 @@ function syntaxErrorIn(json: string): string | undefined {
   }
 }
 
-function ownedFields(value: unknown, path: (string | number)[]): Finding[] {
-  if (Array.isArray(value)) return value.flatMap((item, at) => ownedFields(item, [...path, at]));
+function ownedFields(
+  value: unknown,
+  shape: Shape | undefined,
+  path: (string | number)[],
+): Finding[] {
+  // The keys of a map are the agent's own words: a spec may well have an input named `priority`.
+  if ([shape, ...(shape?.anyOf ?? [])].some((one) => one?.propertyNames)) return [];
+  if (Array.isArray(value))
+    return value.flatMap((item, at) => ownedFields(item, shape?.items, [...path, at]));
   if (!isRecord(value)) return [];
   return Object.entries(value).flatMap(([name, field]) => [
     ...when(APP_OWNED.test(name), fieldPath([...path, name]), "Planloom sets this. Leave it out."),
-    ...ownedFields(field, [...path, name]),
+    ...ownedFields(field, shape?.properties?.[name], [...path, name]),
   ]);
 }
 

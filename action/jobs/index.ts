@@ -12,12 +12,15 @@ import { implement } from "./implement.ts";
 import { plan } from "./plan.ts";
 import { resolve } from "./resolve.ts";
 import { review } from "./review.ts";
+import { spec } from "./spec.ts";
 import { survey } from "./survey.ts";
 
 export async function perform(session: Session, job: Job): Promise<Product> {
   switch (job.kind) {
     case "plan":
       return plan(session, job);
+    case "spec":
+      return spec(session, job);
     case "amend":
       return { result: await runRole(session, amendingPlanner, job.task) };
     case "survey":

@@ -15,6 +15,7 @@ import {
 } from "../../contracts/roles/planner/contract.ts";
 import type { Concern } from "../../contracts/roles/reviewer/contract.ts";
 import { shapeOf } from "../../contracts/shape.ts";
+import type { Task } from "../../contracts/task.ts";
 import { JobStopped } from "../job-stopped.ts";
 import { sideBySide } from "../review/fan-out.ts";
 import { openReference, PARITY, type Reference } from "../review/parity.ts";
@@ -124,7 +125,10 @@ async function differencesIn(
   return result?.findings ?? [];
 }
 
-async function findDuplicates(session: Session, task: PlannerTask): Promise<Duplicate[]> {
+export async function findDuplicates(
+  session: Session,
+  task: Task & Pick<PlannerTask, "open_work">,
+): Promise<Duplicate[]> {
   if (!session.settings.phases.dedupe || task.open_work.length === 0) return [];
   const found = await consult(session, dedupe, task);
   return !found || isQuestion(found) ? [] : found.duplicates;

@@ -36,6 +36,7 @@ import type { Context, Handler } from "./context.ts";
 import { removeCarrier } from "./dispatch.ts";
 import { withOwedReports } from "./owed-reports.ts";
 import { storeScreenshots } from "./screenshots.ts";
+import { checkedSpecNotes } from "./spec-notes.ts";
 
 /** Takes a run's artifact, trusting nothing in it. Reports no outcome while there is none to take. */
 export const collect: Handler<"collect"> = async (context, { job, runId, dispatched }) => {
@@ -163,9 +164,11 @@ function checkedNotes(job: Job, { notes }: Artifact, result: unknown): Outcome["
   if (job.kind === "review" && result)
     return { ...notes, panel: withOwedReports(job, result as Verdict, notes?.panel) };
   const findings =
-    job.kind === "plan" ? dedupe.check({ duplicates: notes?.duplicates ?? [] }, job.task) : [];
+    job.kind === "plan" || job.kind === "spec"
+      ? dedupe.check({ duplicates: notes?.duplicates ?? [] }, job.task)
+      : [];
   if (findings.length > 0) throw new BadArtifact(rejectionMessage(findings));
-  return notes;
+  return job.kind === "spec" ? checkedSpecNotes(job, result, notes) : notes;
 }
 
 async function checkedChange(

@@ -29,12 +29,14 @@ import { qaJobs } from "./review/qa.ts";
 import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
 import { showReports } from "./show.ts";
+import { specJobs } from "./spec/job.ts";
 import type { Reports } from "./turn.ts";
 import { checkupJobs, checkupReports } from "./upkeep/checkup.ts";
 import { upkeepReports } from "./upkeep/upkeep.ts";
 
 export const jobRules: JobRules = {
   ...planningJobs,
+  ...specJobs,
   ...surveyJobs,
   ...amendmentJobs,
   ...probeJobs,

@@ -15,9 +15,13 @@ import { qaTester } from "./qa_tester/contract.ts";
 import { reviewer } from "./reviewer/contract.ts";
 import { reviewerDiscovery } from "./reviewer_discovery/contract.ts";
 import { skeptic } from "./skeptic/contract.ts";
+import { specDrafter } from "./spec_drafter/contract.ts";
+import { specReviewer } from "./spec_reviewer/contract.ts";
 
 export const roles: readonly Role[] = [
   dedupe,
+  specDrafter,
+  specReviewer,
   planner,
   planReviewer,
   implementerDiscovery,

@@ -84,9 +84,50 @@ const briefing = Object.fromEntries(
   ]),
 );
 
+/** A spec with no findings. */
+export const refunds = {
+  title: "Refunds",
+  glossary: { refund: "Money returned to a buyer" },
+  inputs: {
+    amount: { type: "int", min: 0, max: 100_000 },
+    tier: { type: "enum", values: ["free", "pro"] },
+  },
+  outputs: { approved: { type: "bool" } },
+  requirements: [
+    requirement(
+      "R1",
+      "When a free-tier refund exceeds 5000, the system shall refuse it.",
+      'tier == "free" && amount > 5000',
+      "!approved",
+    ),
+    requirement(
+      "R2",
+      "When a refund is pro-tier or at most 5000, the system shall approve it.",
+      'tier == "pro" || amount <= 5000',
+      "approved",
+    ),
+  ],
+  witnesses: [
+    { id: "W1", expect: "forbidden", values: { tier: "free", amount: 6000, approved: true } },
+  ],
+};
+
+export function requirement(id, statement, when, then) {
+  // oxlint-disable-next-line unicorn/no-thenable -- the format's own name, and never a function
+  return { id, statement, when, then, verify: "review" };
+}
+
+function drafted({ mode, spec = refunds, open_findings }) {
+  if (mode === "scoped") return { patch: [] };
+  if (mode !== "revise") return { spec };
+  return { resolutions: open_findings.map((_, at) => ({ finding: at + 1, suppress: "Meant." })) };
+}
+
 /** What each role does when a test's own script returns nothing. */
 const usual = {
   dedupe: () => ({ duplicates: [] }),
+  spec_drafter: ({ task }) => drafted(task),
+  spec_reviewer: () => ({ coherent: true, findings: [] }),
   planner: ({ task }) =>
     verifying(
       task,
