@@ -15,7 +15,7 @@ await rm("dist", { recursive: true, force: true });
 await Promise.all([
   build({
     ...shared,
-    entryPoints: { planloom: "app/cli/main.ts" },
+    entryPoints: { planloom: "app/cli/main.ts", solver: "app/solver/child.ts" },
     outdir: "dist",
     packages: "external",
     banner: { js: "#!/usr/bin/env node" },

@@ -110,12 +110,14 @@ export async function assembleApp(
   const activity = new Activity(log);
   const inbox = new Inbox(db, (key) => decider.wake(key));
   const every = periodic(db, peers, activity);
+  const stopping = new AbortController();
   const services = {
     db,
     github,
     reviewer,
     action,
     inbox,
+    stopping: stopping.signal,
     syncRepos: (): Promise<void> => repos.sync(),
   };
   const parts = {
@@ -170,6 +172,7 @@ export async function assembleApp(
     isBusy: () => activity.busy,
     async stop() {
       const stopped = activity.stop();
+      stopping.abort();
       github.close();
       reviewer?.close();
       await stopped;

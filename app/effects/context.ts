@@ -19,6 +19,8 @@ export interface Services {
   syncRepos: () => Promise<void>;
   /** For facts that one record leaves for others. */
   inbox: Pick<Inbox, "store" | "lull">;
+  /** Aborts when the App stops. An effect that it cuts short is repeated at the next start. */
+  stopping: AbortSignal;
 }
 
 export interface Context extends Services {

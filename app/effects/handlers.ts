@@ -11,6 +11,7 @@ import {
 } from "../github/issues.ts";
 import { dequeue } from "../github/merging.ts";
 import { editPull, inspectPull, markReady, openPull } from "../github/pulls.ts";
+import { solveSpec } from "../solver/index.ts";
 import { branchHandlers } from "./branches.ts";
 import { collect, readUsage } from "./collect.ts";
 import type { Handlers } from "./context.ts";
@@ -45,6 +46,10 @@ export const handlers: Handlers = {
   "read-neighbour": readNeighbour,
   "check-prerequisite": checkPrerequisite,
   "check-probe": checkProbe,
+  "solve-spec": async ({ stopping }, { version, spec }) => ({
+    version,
+    findings: await solveSpec(spec, { signal: stopping }),
+  }),
 
   "file-issue": ({ client, once }, issue) => fileIssue(client, issue, once),
   "link-blocker": ({ client }, { number, blockerId, linked }) =>

@@ -3,6 +3,8 @@ import type { ChangedPath } from "../../contracts/change.ts";
 import type { Job } from "../../contracts/job.ts";
 import type { Lesson } from "../../contracts/lessons.ts";
 import type { Probe } from "../../contracts/probe.ts";
+import type { SpecFinding } from "../../contracts/spec/finding.ts";
+import type { Spec } from "../../contracts/spec/spec.ts";
 import type { Feedback } from "../../contracts/task.ts";
 import type { CheckView } from "../views/checks.ts";
 import type { ReviewView } from "../views/review.ts";
@@ -123,6 +125,7 @@ interface Effects {
     { number: number; state: "waiting" | "merged" | "refused"; request?: number; reason?: string },
   ];
   "check-probe": [{ probe: Probe; merged?: string }, Pick<ProbeItem, "state" | "evidence">];
+  "solve-spec": [{ version: number; spec: Spec }, { version: number; findings: SpecFinding[] }];
   "close-issue": [{ number: number; reason: "completed" | "not_planned" }, void];
   comment: [{ number: number; body: string }, void];
 

@@ -1,0 +1,103 @@
+import type { Formula, Rule, Unknown } from "./encoding.ts";
+import type { Assignment, Logic, Term } from "./z3.ts";
+
+/** Outputs that depend on each other are tried in every combination, up to this many. */
+const MAX_COMBINATIONS = 1024;
+
+/** Rules that share numeric outputs, and the conditions known so far under which those have values. */
+interface Piece extends Formula {
+  numbers: Term[];
+  regions: Set<Term>;
+}
+
+/**
+ * The inputs and flags for which some output is known to meet the rules. It grows from single
+ * solutions. Each piece grows by itself, so independent outputs add to the work and do not multiply it.
+ */
+export class Coverage {
+  readonly #logic: Logic;
+  readonly #pieces: Piece[];
+
+  constructor(logic: Logic, rules: Rule[]) {
+    this.#logic = logic;
+    const isNumber = ({ isOutput, choices }: Unknown): boolean => isOutput && !choices;
+    this.#pieces = linked(rules, isNumber).map((members) => {
+      const unknowns = unknownsOf(members);
+      const numbers = unknowns.filter(isNumber);
+      return {
+        term: logic.all([
+          ...numbers.map(({ domain }) => domain),
+          ...members.map(({ flag, term }) => logic.implies(flag, term)),
+        ]),
+        unknowns: unknowns.filter(({ isOutput, choices }) => isOutput && choices),
+        numbers: numbers.map(({ term }) => term),
+        regions: new Set(),
+      };
+    });
+  }
+
+  /** A condition on inputs and flags that `solution` meets, and under which there is an output. */
+  around(solution: Assignment): Term {
+    const logic = this.#logic;
+    const formulas = this.#pieces.map(({ term, unknowns, numbers, regions }) => {
+      if (numbers.length === 0) return { term, unknowns };
+      // Where the same numbers do, and where others do for the same reason. Either may be wider.
+      regions.add(logic.substitute(term, only(numbers, solution)));
+      regions.add(logic.project(term, numbers, solution));
+      return { term: logic.any([...regions]), unknowns };
+    });
+    return this.#withoutChoices(formulas, solution);
+  }
+
+  /** Tries each value of each output, beginning with the output that touches the fewest others. */
+  #withoutChoices(formulas: Formula[], solution: Assignment): Term {
+    const logic = this.#logic;
+    const [next] = unknownsOf(formulas)
+      .map((output) => {
+        const naming = formulas.filter(({ unknowns }) => unknowns.includes(output));
+        const touched = unknownsOf(naming);
+        const combinations = touched.reduce((total, { choices }) => total * choices!.length, 1);
+        return { output, naming, touched, combinations };
+      })
+      .toSorted((a, b) => a.combinations - b.combinations);
+    if (!next) return logic.all(formulas.map(({ term }) => term));
+
+    const { output, naming, touched, combinations } = next;
+    const joined = logic.all(naming.map(({ term }) => term));
+    const values = combinations > MAX_COMBINATIONS ? [solution.get(output.term)!] : output.choices!;
+    const tried = {
+      term: logic.any(
+        values.map((value) => logic.substitute(joined, new Map([[output.term, value]]))),
+      ),
+      unknowns: touched.filter((other) => other !== output),
+    };
+    const others = formulas.filter((formula) => !naming.includes(formula));
+    return this.#withoutChoices([...others, tried], solution);
+  }
+}
+
+export function only(constants: Term[], values: Assignment): Assignment {
+  return new Map(constants.map((constant) => [constant, values.get(constant)!]));
+}
+
+export function unknownsOf(formulas: Formula[]): Unknown[] {
+  return [...new Set(formulas.flatMap(({ unknowns }) => unknowns))];
+}
+
+/** Splits formulas into the smallest groups that share no linking unknown. Each keeps its order. */
+export function linked<Member extends Formula>(
+  formulas: Member[],
+  links: (unknown: Unknown) => boolean,
+): Member[][] {
+  let groups: Member[][] = [];
+  for (const formula of formulas) {
+    const own = formula.unknowns.filter(links);
+    const met = groups.filter((group) => unknownsOf(group).some((one) => own.includes(one)));
+    const members = new Set([...met.flat(), formula]);
+    groups = [
+      ...groups.filter((group) => !met.includes(group)),
+      formulas.filter((one) => members.has(one)),
+    ];
+  }
+  return groups;
+}

@@ -1,0 +1,61 @@
+import { createRequire } from "node:module";
+import { constants, setPriority } from "node:os";
+import { execaNode } from "execa";
+import pLimit from "p-limit";
+import { specFinding, type SpecFinding } from "../../contracts/spec/finding.ts";
+import type { Spec } from "../../contracts/spec/spec.ts";
+import { count } from "../../contracts/text.ts";
+import { arrange, unfinished } from "./findings.ts";
+
+export interface Limits {
+  seconds: number;
+  /** For Z3's own memory. */
+  megabytes: number;
+}
+
+export const LIMITS: Limits = { seconds: 60, megabytes: 512 };
+
+/** One at a time, so that however many specs wait, they take one core and one share of memory. */
+const inTurn = pLimit(1);
+
+/**
+ * Checks a well-formed spec in a process of its own. A check that cannot finish adds an `unknown`
+ * finding to those it has made. Only `signal` makes this reject.
+ */
+export function solveSpec(
+  spec: Spec,
+  { signal, ...limits }: Partial<Limits> & { signal?: AbortSignal } = {},
+): Promise<SpecFinding[]> {
+  return inTurn(async () => {
+    signal?.throwIfAborted();
+    const { seconds, megabytes } = { ...LIMITS, ...limits };
+    const child = execaNode(createRequire(import.meta.url).resolve("#solver"), {
+      input: JSON.stringify({ spec, megabytes }),
+      nodeOptions: ["--max-old-space-size=256"],
+      extendEnv: false,
+      env: {},
+      timeout: seconds * 1000,
+      cancelSignal: signal,
+      killSignal: "SIGKILL",
+      reject: false,
+    });
+    lowerPriority(child.pid);
+    const { ipcOutput, failed, timedOut, stderr } = await child;
+    signal?.throwIfAborted();
+
+    const findings = ipcOutput.map((message) => specFinding.parse(message));
+    if (timedOut) findings.push(unfinished(`took more than ${count(seconds, "second")}`));
+    else if (failed && /out of memory|\bOOM\b/i.test(stderr))
+      findings.push(unfinished(`needed more than ${megabytes} MB of memory`));
+    else if (failed) findings.push(unfinished("crashed"));
+    return arrange(findings, spec);
+  });
+}
+
+function lowerPriority(pid: number | undefined): void {
+  try {
+    if (pid) setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // The process has ended already, or the App itself runs lower still.
+  }
+}
