@@ -57,6 +57,14 @@ export const baseTask = z.object({
 });
 export type Task = z.infer<typeof baseTask>;
 
+/** For the roles that work on the spec itself, whom an earlier version's parts would only mislead. */
+export const requestTask = baseTask.omit({
+  requirements: true,
+  glossary: true,
+  inputs: true,
+  outputs: true,
+});
+
 export const conventionFields = {
   recent_subjects: list(z.string(), "Recent commit subjects, which show the style for titles."),
   pull_template: z.string().optional().describe("The repository's pull request template."),

@@ -15,7 +15,8 @@ export async function spec(session: Session, { task, dedupe }: JobOf<"spec">): P
     return {};
   }
 
-  const result = await runRole(session, specDrafter, task);
+  // The reviewer reads the code as it is, whatever the drafter has tried on it.
+  const result = await session.workspace.withoutTrace(() => runRole(session, specDrafter, task));
   const reviewTask = isQuestion(result) ? undefined : reviewTaskFor(task, result);
   const review = reviewTask && (await consult(session, specReviewer, reviewTask));
   if (!isQuestion(review)) session.notes.spec_review = review;

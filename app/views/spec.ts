@@ -1,5 +1,6 @@
 import { diffSpecs, type Changes } from "../../contracts/spec/diff.ts";
 import type { SpecFinding } from "../../contracts/spec/finding.ts";
+import { shownSize, SPEC_SIZE_LIMIT } from "../../contracts/spec/size.ts";
 import type { Requirement, Spec, Variable } from "../../contracts/spec/spec.ts";
 import type { SuppressedFinding } from "../../contracts/spec/suppression.ts";
 import { defuseSource } from "./defuse.ts";
@@ -8,6 +9,11 @@ import { blocks, bullets, inline, section, table } from "./markdown.ts";
 /** Each list's share of what a comment has left beside the largest spec. */
 const LIST_LIMIT = 4000;
 const SENTENCE_LIMIT = 800;
+
+/** A bullet, or the borders of a row. */
+const MARKUP = 12;
+
+const REQUIREMENT_COLUMNS = ["Id", "Statement", "Condition", "Verified by"];
 
 const PROOFS = {
   review: "review",
@@ -36,12 +42,6 @@ export function specTables({
   glossary,
   witnesses,
 }: Spec): string {
-  const rules = requirements.map((one) => [
-    whole(one.id),
-    whole(one.statement),
-    conditionOf(one),
-    proofOf(one),
-  ]);
   const variables = Object.entries({ input: inputs, output: outputs }).flatMap(([side, declared]) =>
     Object.entries(declared).map(([name, one]) => [formula(name), side, rangeOf(one)]),
   );
@@ -56,7 +56,7 @@ export function specTables({
   return blocks(
     section(
       `Requirements: ${whole(title)}`,
-      table(["Id", "Statement", "Condition", "Verified by"], rules),
+      table(REQUIREMENT_COLUMNS, requirements.map(requirementRow)),
     ),
     section("Variables", table(["Name", "Kind", "Values"], variables)),
     section("Glossary", table(["Term", "Meaning"], terms)),
@@ -64,41 +64,45 @@ export function specTables({
   );
 }
 
-/** Empty when there are none. */
+/** Empty when there are none. They get the room that `beside`, shown in the same comment, leaves. */
 export function specFindings(
   open: readonly SpecFinding[],
   suppressed: readonly SuppressedFinding[],
+  beside?: Spec,
 ): string {
+  const room = LIST_LIMIT + (beside ? Math.max(0, SPEC_SIZE_LIMIT - shownSize(beside)) / 2 : 0);
   const excused = suppressed.map(
     (one) => `${findingLine(one)}\nThe drafter's reason: ${inline(one.reason, SENTENCE_LIMIT)}`,
   );
   return blocks(
-    section("Open findings", boundedList(open.map(findingLine))),
-    section("Suppressed findings", boundedList(excused)),
+    section("Open findings", within(room, open.map(findingLine), bullets)),
+    section("Suppressed findings", within(room, excused, bullets)),
   );
 }
 
 /** `version` is that of `before`. */
 export function specChanges(before: Spec, after: Spec, version: number): string {
   const { title, requirements, variables, glossary, witnesses } = diffSpecs(before, after);
-  const earlier = new Map(before.requirements.map((one) => [one.id, one]));
-  const later = new Map(after.requirements.map((one) => [one.id, JSON.stringify(one)]));
-  const details = [...requirements.removed, ...requirements.changed].flatMap((id) => {
-    const was = earlier.get(id);
-    if (!was) return [];
-    return JSON.stringify(was) === later.get(id)
-      ? `${whole(id)} reads as before, but a variable or term that it uses has changed.`
-      : `${whole(id)} was: ${whole(was.statement)} (${conditionOf(was, " ")}; ${proofOf(was)})`;
-  });
+  const current = new Set(after.requirements.map((one) => JSON.stringify(one)));
+  const replaced = before.requirements.filter((one) => !current.has(JSON.stringify(one)));
+  const indirect = requirements.changed.filter((id) => replaced.every((one) => one.id !== id));
   const lines = [
     ...(title ? [`The title was: ${inline(before.title)}`] : []),
     ...changeLines("Requirements", requirements),
+    ...(indirect.length > 0
+      ? [`Changed only through a variable or a term: ${inline(indirect.join(", "))}`]
+      : []),
     ...changeLines("Variables", variables),
     ...changeLines("Terms", glossary),
     ...changeLines("Examples", witnesses),
-    ...details,
   ];
-  return blocks(section(`Changes since version ${version}`, boundedList(lines) || "None."));
+  const former = within(LIST_LIMIT / 2, replaced.map(requirementRow), (rows) =>
+    table(REQUIREMENT_COLUMNS, rows),
+  );
+  return blocks(
+    section(`Changes since version ${version}`, within(LIST_LIMIT / 2, lines, bullets) || "None."),
+    former && `In version ${version}, these read:\n\n${former}`,
+  );
 }
 
 function changeLines(subject: string, changes: Changes): string[] {
@@ -112,18 +116,22 @@ function findingLine({ kind, requirements, explanation }: SpecFinding): string {
   return `**${FAULTS[kind]}**${where}: ${inline(explanation, SENTENCE_LIMIT)}`;
 }
 
-/** Says how many it leaves out. */
-function boundedList(lines: readonly string[]): string {
+/** Renders the items that fit, and says how many do not. */
+function within<Item extends string | string[]>(
+  room: number,
+  items: readonly Item[],
+  render: (shown: Item[]) => string,
+): string {
   let used = 0;
-  const shown = lines.filter((line) => (used += line.length + 5) <= LIST_LIMIT);
-  const left = lines.length - shown.length;
-  return bullets(left > 0 ? [...shown, `_And ${left} more, for which there is no room._`] : shown);
+  const shown = items.filter((item) => (used += String(item).length + MARKUP) <= room);
+  const left = items.length - shown.length;
+  return blocks(render(shown), left > 0 && `_And ${left} more, for which there is no room._`);
 }
 
-function conditionOf({ when, then }: Requirement, separator = "<br>"): string {
-  return when
-    ? `when ${formula(when)}${separator}then ${formula(then)}`
-    : `always ${formula(then)}`;
+function requirementRow(one: Requirement): string[] {
+  const then = formula(one.then);
+  const condition = one.when ? `when ${formula(one.when)}<br>then ${then}` : `always ${then}`;
+  return [whole(one.id), whole(one.statement), condition, proofOf(one)];
 }
 
 function proofOf({ verify, probe = {} }: Requirement): string {

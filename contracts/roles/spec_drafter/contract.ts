@@ -6,11 +6,11 @@ import { specFinding } from "../../spec/finding.ts";
 import { specPatch } from "../../spec/patch.ts";
 import { specSchema } from "../../spec/spec.ts";
 import { suppressedField } from "../../spec/suppression.ts";
-import { baseTask } from "../../task.ts";
+import { requestTask } from "../../task.ts";
 import { checkAlone, nextSpec } from "./next-spec.ts";
 import prompt from "./prompt.md";
 
-const task = baseTask.extend({
+const task = requestTask.extend({
   mode: z.enum(["draft", "amend", "revise", "scoped"]).default("draft"),
   open_work: openWorkField,
   spec: specSchema.optional().describe("The current version."),

@@ -1,5 +1,5 @@
 import { diffSpecs, isUnchanged } from "../../spec/diff.ts";
-import { baseTask } from "../../task.ts";
+import { requestTask } from "../../task.ts";
 import type { SpecReviewerTask } from "../spec_reviewer/contract.ts";
 import type { DrafterResult, DrafterTask } from "./contract.ts";
 import { nextSpec } from "./next-spec.ts";
@@ -21,15 +21,8 @@ export function reviewTaskFor(
     answer: text,
     author,
   }));
-  // The task's own requirements and glossary are those of an earlier version.
-  const request = baseTask.omit({
-    requirements: true,
-    glossary: true,
-    inputs: true,
-    outputs: true,
-  });
   return {
-    ...request.parse(task),
+    ...requestTask.parse(task),
     answers: [...task.answers, ...directions],
     spec: next.spec,
     suppressed: [...task.suppressed, ...next.suppressed],

@@ -3,10 +3,10 @@ import { list, text } from "../../fields.ts";
 import { when, type Role } from "../../role.ts";
 import { specSchema } from "../../spec/spec.ts";
 import { suppressedField } from "../../spec/suppression.ts";
-import { baseTask } from "../../task.ts";
+import { requestTask } from "../../task.ts";
 import prompt from "./prompt.md";
 
-const task = baseTask.extend({
+const task = requestTask.extend({
   spec: specSchema.optional().describe("The spec to review."),
   suppressed: suppressedField,
 });
