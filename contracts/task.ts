@@ -15,6 +15,7 @@ export const feedback = z.object({
   severity: severity.optional(),
   file: z.string().optional(),
   line: z.int().optional(),
+  requirement: z.string().optional().describe("The id of the requirement that it is about."),
   author: z.string().optional(),
   evidence: z.string().optional().describe("A log, or the code around a person's comment."),
   id: z

@@ -15,6 +15,7 @@ import { advanceReading } from "./planning/reading.ts";
 import { unpark } from "./recovery/parking.ts";
 import { takeUp } from "./recovery/taking-up.ts";
 import { show } from "./show.ts";
+import { followSpec } from "./spec/following.ts";
 import { Turn } from "./turn.ts";
 import { advanceUpkeep } from "./upkeep/upkeep.ts";
 import { advanceWork } from "./work.ts";
@@ -36,6 +37,7 @@ export function advance(turn: Turn): void {
     advanceReading(turn);
     const isFree = !plan.guest && !plan.paused;
     if (isFree) advancePlanning(turn);
+    followSpec(turn);
     if (!takeUp(turn)) {
       if (isFree) advanceFiling(turn);
       advanceWorks(turn);

@@ -13,6 +13,7 @@ import type { Mode } from "./planning/modes.ts";
 import type { Skips } from "./planning/skips.ts";
 import type { Shelf, Whereabouts } from "./reach/sites.ts";
 import type { Rules } from "./review/rules-type.ts";
+import type { Meanings } from "./spec/meaning.ts";
 import type { SpecRecord } from "./spec/state.ts";
 import type { Stop } from "./stop.ts";
 import type { Upkeep } from "./upkeep/upkeep.ts";
@@ -36,6 +37,8 @@ export interface Plan extends Whereabouts {
   repos: Record<string, Repo>;
   planning: Planning;
   spec?: SpecRecord;
+  /** The requirements as they were when each last had a child, or the planner was asked for one. */
+  assigned?: Meanings;
   neighbours: Neighbour[];
   children: Child[];
   /** One for each repository that the plan changes. */

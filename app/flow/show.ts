@@ -5,6 +5,7 @@ import { STATE_LABELS, stateLabel } from "../views/states.ts";
 import { statusComment } from "../views/status.ts";
 import type { EffectType } from "./effect.ts";
 import { worksOf } from "./lookup.ts";
+import { bindingSpec } from "./spec/state.ts";
 import type { Reports, Turn } from "./turn.ts";
 import type { Work } from "./work-state.ts";
 
@@ -82,7 +83,9 @@ function showChecks(turn: Turn, work: Work): void {
 
 function showBody(turn: Turn, work: Work): void {
   const { pull } = work;
-  if (work.kind === "child" || work.guest || !pull || turn.awaits(work, "show-body")) return;
+  // A child's section changes only if it holds a matrix.
+  const isKept = work.kind === "child" ? work.direct && bindingSpec(turn.plan) : !work.guest;
+  if (!isKept || !pull || turn.awaits(work, "show-body")) return;
   const section = pullSection(turn.plan, work);
   if (digest(section) === pull.shown.body) return;
   pull.shown.body = digest(section);

@@ -44,6 +44,7 @@ export type Stop =
   | { cause: "duplicate-request"; duplicates: Duplicate[] }
   | { cause: "plan-defect"; report: PlanDefect; neighbours: string[] }
   | { cause: "probe" | "gate"; detail: string }
+  | { cause: "unprobed" }
   | { cause: "qa"; concerns: string[] }
   | ({ cause: "review-gap"; runUrl: string } & Pick<Panel, "reports" | "unread">)
   | { cause: "escalated"; rationale: string }

@@ -1,6 +1,6 @@
 import { queuedConcerns } from "./building/concerns.ts";
 import type { Effect, EffectInput, EffectType } from "./effect.ts";
-import { isPaused, isWork, itemsOf } from "./lookup.ts";
+import { currentReview, isPaused, isWork, itemsOf } from "./lookup.ts";
 import type { Item, Plan } from "./plan.ts";
 import { isReplanning } from "./planning/planning.ts";
 
@@ -23,6 +23,7 @@ const conditions: { [Type in EffectType]?: Condition<Type> } = {
     !item.end &&
     !(item.kind === "child" && item.closed) &&
     !isPaused(plan, item) &&
+    currentReview(item) !== undefined &&
     !item.pull?.discussionStale &&
     queuedConcerns(item).length === 0,
   steer: (_plan, item, { job }) => item.job?.id === job,

@@ -12,6 +12,7 @@ import type { ItemBase } from "./plan.ts";
 import type { Docs } from "./review/docs.ts";
 import type { Qa, QaRound } from "./review/qa-state.ts";
 import type { Finding, Recheck } from "./review/rounds.ts";
+import type { Meanings } from "./spec/meaning.ts";
 
 /** Something that is implemented, reviewed and merged. */
 export type Work = Child | PlanPull;
@@ -33,6 +34,10 @@ interface WorkBase extends ItemBase {
   qa?: Qa;
   qaRound?: QaRound;
   review?: Review;
+  /** The requirements that its review answers to. When they change, the review goes. */
+  heldTo?: Meanings;
+  /** The files that meet each requirement, as its implementer gave them. */
+  trace?: Record<string, string[]>;
   /** What its reviews have raised, over all versions. */
   findings?: Finding[];
   verdicts?: ReviewerTask["earlier_verdicts"];

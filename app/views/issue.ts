@@ -1,15 +1,18 @@
 import { pathsOf } from "../../contracts/footprint.ts";
 import type { Repair } from "../../contracts/roles/assembly_fixer/contract.ts";
 import type { DescopedCriterion, Plan } from "../flow/plan.ts";
+import { requirementsVerified } from "../flow/spec/requirements.ts";
 import type { Child, Work } from "../flow/work-state.ts";
 import { reference } from "./links.ts";
 import { blocks, bullets, code, fit, inline, plainTitle, prose, section } from "./markdown.ts";
+import { requirementsList } from "./matrix.ts";
 import { criterionView } from "./proposal.ts";
 
 export function childIssueBody(plan: Plan, { planned, repo }: Child): string {
   const { request, planning } = plan;
   const body = blocks(
     prose(planned.body),
+    section("Requirements", requirementsList(requirementsVerified(plan, planned))),
     section("Acceptance criteria", bullets(planned.acceptance_criteria.map(criterionView))),
     section("Expected files", bullets(pathsOf(planned.footprint).map(code))),
     `Planned by Planloom as part of ${reference(plan, request.repo, request.number, repo)}.`,

@@ -8,6 +8,7 @@ import { isUnproved } from "../flow/review/qa-state.ts";
 import type { Work } from "../flow/work-state.ts";
 import { nameOf, reference } from "./links.ts";
 import { blocks, bullets, fit, inline, prose } from "./markdown.ts";
+import { rulingsTable } from "./matrix.ts";
 import { whyUnproved } from "./qa.ts";
 import { criteriaTable } from "./review.ts";
 import { STOP_VARIABLE } from "./workflow.ts";
@@ -61,6 +62,7 @@ export function noopMessage(work: Work, reason: string): string {
     blocks(
       "Nothing needed to change, and a reviewer confirmed it.",
       prose(reason),
+      verdict && rulingsTable(verdict),
       verdict && criteriaTable(verdict),
     ),
     work.lastRunUrl,

@@ -6,8 +6,10 @@ import { count } from "../../contracts/text.ts";
 import { workById } from "../flow/lookup.ts";
 import type { Plan, PlanOrder } from "../flow/plan.ts";
 import { situationOf } from "../flow/planning/adopt.ts";
+import { requirementsVerified } from "../flow/spec/requirements.ts";
 import { nameOf } from "./links.ts";
 import { blocks, bullets, code, inline, prose, section } from "./markdown.ts";
+import { requirementsList } from "./matrix.ts";
 
 /** A proposal in full, with what it would do to the plan as it stands. */
 export function proposalView(plan: Plan, order: PlanOrder, proposal: ProposedPlan): string {
@@ -41,14 +43,14 @@ export function proposalView(plan: Plan, order: PlanOrder, proposal: ProposedPla
   );
 }
 
-function memberView({ request }: Plan, member: Member, members: readonly Member[]): string {
+function memberView(plan: Plan, member: Member, members: readonly Member[]): string {
   const after = member.depends_on.map(
     (id) => `“${inline(members.find((other) => other.id === id)?.title ?? id)}”`,
   );
   const override = member.priority_override;
   const facts = [
     count(member.points, "point"),
-    member.repo !== request.repo && `in ${inline(member.repo)}`,
+    member.repo !== plan.request.repo && `in ${inline(member.repo)}`,
     after.length > 0 && `after ${after.join(", ")}`,
     override && `priority ${override.value}${override.reason && ` (${inline(override.reason)})`}`,
     pathsOf(member.footprint).map(code).join(", "),
@@ -57,17 +59,20 @@ function memberView({ request }: Plan, member: Member, members: readonly Member[
     `### ${inline(member.title)}`,
     facts.filter(Boolean).join(" · "),
     prose(member.body),
+    requirementsList(requirementsVerified(plan, member)),
     bullets(member.acceptance_criteria.map(criterionView)),
   );
 }
 
 export function criterionView(criterion: Criterion): string {
   if (typeof criterion === "string") return inline(criterion, 2000);
-  const { workflow, file, command = "" } = criterion.probe;
+  const { workflow, file, command } = criterion.probe;
   const how = workflow
     ? `the workflow ${code(workflow)} passes`
     : file
       ? `${code(file)} exists`
-      : `${code(command)} succeeds`;
+      : command
+        ? `${code(command)} succeeds`
+        : "a person checks it";
   return `${inline(criterion.text, 2000)} _(after the merge: ${how})_`;
 }

@@ -12,6 +12,7 @@ import { fillTemplate } from "./conventions.ts";
 import { flaggedDocs } from "./docs.ts";
 import { dollars, reference } from "./links.ts";
 import { blocks, bullets, code, fit, inline, prose, section } from "./markdown.ts";
+import { matrixView } from "./matrix.ts";
 import { criterionView } from "./proposal.ts";
 import { qaSection } from "./qa.ts";
 import { criteriaTable, placeOf } from "./review.ts";
@@ -59,6 +60,7 @@ export function pullSection(plan: Plan, work: Work): string {
   return blocks(
     "---",
     `Implements #${work.issue?.number}, part of ${request}.${work.direct ? "" : " Planloom merges it into the plan branch once it is approved and green."}`,
+    work.direct && section("Requirements", matrixView(plan, work)),
   );
 }
 
@@ -85,6 +87,7 @@ function report(plan: Plan, work: PlanPull): (string | false)[] {
   );
   return [
     section("Merge order", order.length > 1 ? order.join("\n") : ""),
+    section("Requirements", matrixView(plan, work)),
     section("Changes", bullets(changes)),
     section("Acceptance criteria", verdict ? criteria(verdict, landed) : ""),
     verdict !== undefined && qaSection(work),

@@ -7,6 +7,7 @@ import { findingOf, fixedThreads, type Recheck } from "../flow/review/rounds.ts"
 import type { Fix, Review, Work } from "../flow/work-state.ts";
 import { AFTER_GAP, coverageView } from "./coverage.ts";
 import { blocks, bullets, code, fit, inline, prose, section, table } from "./markdown.ts";
+import { rulingsTable } from "./matrix.ts";
 import { qaSection } from "./qa.ts";
 
 export interface ConcernView {
@@ -66,6 +67,7 @@ export function reviewView(work: Work, review: Review): ReviewView {
     closing: blocks(
       section("Earlier findings", rechecksTable(rechecks)),
       section("What people asked for", fixesTable(fixes, verdict)),
+      section("Requirements", rulingsTable(verdict)),
       section("Acceptance criteria", criteriaTable(verdict)),
       qaSection(work),
       runUrl && `[Review job](${runUrl})`,

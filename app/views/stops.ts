@@ -228,6 +228,11 @@ export function explain(stop: Stop): Explanation {
         detail: prose(stop.summary),
         next: `change the plan with ${REPLAN}, or ${RETRY} to let it go on.`,
       };
+    case "unprobed":
+      return {
+        cause: "the spec gives it no probe, so Planloom cannot check it.",
+        next: "check it yourself, then close this issue.",
+      };
     case "probe":
       return {
         cause: "it failed on the merged code.",

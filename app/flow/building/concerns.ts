@@ -44,8 +44,8 @@ export function concernsFor(verdict: Verdict, repo: string): Feedback[] {
   return verdict.concerns.filter((concern) => concern.repo === repo).map(asFeedback);
 }
 
-function asFeedback({ comment, severity, file, line }: Concern): Feedback {
-  return { source: "reviewer", comment, severity, file, line };
+function asFeedback({ comment, severity, file, line, requirement }: Concern): Feedback {
+  return { source: "reviewer", comment, severity, file, line, requirement };
 }
 
 function reviewerFeedback({ verdict, passedOn = [], fixes, rechecks = [] }: Review): Feedback[] {

@@ -162,6 +162,8 @@ export function keepChange(
   if (report && !finished) work.history.push(attemptOf(concerns, report));
   work.wording.title ??= finished?.pr_title;
   work.wording.body ??= finished?.pr_body;
+  for (const { requirement, files } of finished?.trace ?? [])
+    work.trace = { ...work.trace, [requirement]: files };
 
   const before = work.revision?.noop ? undefined : work.revision;
   const isOurs =

@@ -1,23 +1,42 @@
 import { park, parkUnfinished } from "../conversation/park.ts";
 import { commonTask, queueJob, type JobRule } from "../jobs/lifecycle.ts";
 import { branchRef, liveChildren, repoOf, required, worksOf } from "../lookup.ts";
-import type { Plan, ProbeItem } from "../plan.ts";
+import type { Item, Plan, ProbeItem } from "../plan.ts";
+import { ownersOf, requirementsOf } from "../spec/requirements.ts";
 import type { Reports, Turn } from "../turn.ts";
+import type { Child } from "../work-state.ts";
+
+type Claim = Pick<ProbeItem, "text" | "probe" | "repo">;
 
 export function probesOf(plan: Plan): ProbeItem[] {
-  return liveChildren(plan)
-    .flatMap(({ repo, planned }) =>
-      planned.acceptance_criteria.flatMap((one) =>
-        typeof one === "string" ? [] : [{ ...one, repo }],
-      ),
-    )
-    .map((one, at) => ({
-      ...one,
-      kind: "probe",
-      id: `probe${at + 1}`,
-      state: "pending",
-      stale: true,
-    }));
+  const claims = [
+    ...liveChildren(plan).flatMap(probedCriteria),
+    ...activationsOf(plan, plan.planning),
+  ];
+  return claims.map((one, at) => ({
+    ...one,
+    kind: "probe",
+    id: `probe${at + 1}`,
+    state: "pending",
+    stale: true,
+  }));
+}
+
+function probedCriteria({ repo, planned }: Child): Claim[] {
+  return planned.acceptance_criteria.flatMap((one) =>
+    typeof one === "string" ? [] : [{ ...one, repo }],
+  );
+}
+
+/** One with no probe rests on its children's probes. With none of those either, a person must look. */
+export function activationsOf(plan: Plan, item: Item): Claim[] {
+  return requirementsOf(plan, item).flatMap(({ id, statement, verify, probe: own }) => {
+    if (verify !== "activation") return [];
+    const owners = ownersOf(plan, id);
+    if (!own && owners.flatMap(probedCriteria).length > 0) return [];
+    const { repo } = owners[0] ?? plan.request;
+    return [{ text: `${id}: ${statement}`, probe: own ?? {}, repo }];
+  });
 }
 
 /** Looking costs a request, so it is done whenever the default branch changes. A job is not. */
@@ -30,6 +49,10 @@ export function advanceProbes(turn: Turn): void {
     if (!item.stale || item.state === "satisfied" || item.job || turn.awaits(item)) continue;
     if (item.probe.command) {
       if (!item.stop) queueJob(turn, item, "probe");
+      continue;
+    }
+    if (!item.probe.file && !item.probe.workflow) {
+      if (!item.stop) park(turn, item, { cause: "unprobed" });
       continue;
     }
     const merged = worksOf(turn.plan).findLast(

@@ -3,6 +3,7 @@ import { plainTitle } from "../../views/markdown.ts";
 import { dependenciesOf, planBranch, repoOf } from "../lookup.ts";
 import type { Plan, Planning } from "../plan.ts";
 import { digest } from "../show.ts";
+import { requirementsOf } from "../spec/requirements.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Child, Work } from "../work-state.ts";
 
@@ -36,8 +37,9 @@ export function advanceFiling(turn: Turn): void {
   }
 }
 
-function textDigest({ planned: { body, acceptance_criteria, footprint } }: Child): string {
-  return digest([body, acceptance_criteria, footprint]);
+function textDigest(plan: Plan, child: Child): string {
+  const { body, acceptance_criteria, footprint } = child.planned;
+  return digest([body, acceptance_criteria, footprint, ...requirementsOf(plan, child)]);
 }
 
 function fileChild(turn: Turn, child: Child): void {
@@ -45,15 +47,15 @@ function fileChild(turn: Turn, child: Child): void {
   const { issue, repo } = child;
   if (!issue) {
     if (child.stop || turn.awaits(child, "file-issue")) return;
-    child.filed = textDigest(child);
+    child.filed = textDigest(plan, child);
     return turn.ask(child, "file-issue", {
       title: plainTitle(child.title),
       body: childIssueBody(plan, child),
       parentId: plan.request.id,
     });
   }
-  if (child.filed !== textDigest(child)) {
-    child.filed = textDigest(child);
+  if (child.filed !== textDigest(plan, child)) {
+    child.filed = textDigest(plan, child);
     turn.send(repo, "edit-issue", { number: issue.number, body: childIssueBody(plan, child) });
   }
   const blockers = blockersOf(plan, child);

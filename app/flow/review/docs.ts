@@ -78,6 +78,7 @@ const docs: JobRule<"docs", Work> = {
       checklist: work.docs?.finished ? undefined : work.docs,
       task: {
         ...commonTask(plan, work),
+        requirements: undefined,
         concerns: docsOnly ? openConcerns(work) : [],
         docs_only: docsOnly,
         doc_paths: settings.doc_paths ?? [],

@@ -65,6 +65,8 @@ function isAlike(a: Worded, b: Worded): boolean {
 }
 
 function isReworded(earlier: Concern, now: Concern): boolean {
+  if (earlier.requirement && !earlier.file && !now.file)
+    return earlier.requirement === now.requirement;
   const drift = Math.abs((earlier.line ?? 0) - (now.line ?? 0));
   const moved = { ...now, comment: earlier.comment, file: earlier.file, repo: earlier.repo };
   return drift <= DRIFT_LINES && covers(moved, now);
@@ -96,7 +98,9 @@ export function recordRound(
     if (repeat && !(isUnfixed && stopsMerge(earlier) && !stopsMerge(repeat)))
       finding.concern = repeat;
     if (repeat || (isUnfixed && stopsMerge(earlier))) standing.push(finding.concern);
-    const status = repeat || isUnfixed ? "open" : row ? "fixed" : "unchecked";
+    const isMet =
+      stopsMerge(earlier) && given.per_requirement?.[earlier.requirement ?? ""]?.verdict === "pass";
+    const status = repeat || isUnfixed ? "open" : row || isMet ? "fixed" : "unchecked";
     return { finding, status, evidence: repeat && row?.fixed ? undefined : row?.evidence } as const;
   });
   const verdict = {

@@ -7,9 +7,12 @@ import { concernsFor, openConcerns } from "../building/concerns.ts";
 import { relatedDiffs } from "../building/related.ts";
 import { park, parkUnfinished } from "../conversation/park.ts";
 import { uncheckedFixes } from "../conversation/remarks.ts";
-import { probesOf } from "../integration/probes.ts";
+import { activationsOf, probesOf } from "../integration/probes.ts";
 import { commonTask, queueJob, type JobRule } from "../jobs/lifecycle.ts";
 import { currentReview, isFinal, liveChildren, required, targetOf } from "../lookup.ts";
+import type { Plan } from "../plan.ts";
+import { addressFailures, requirementsToJudge } from "../spec/requirements.ts";
+import { bindingSpec } from "../spec/state.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 import { checksOf } from "./checks.ts";
@@ -47,6 +50,7 @@ const review: JobRule<"review", Work> = {
     trivial: isTrivial(liveChildren(plan).map(({ planned }) => planned)),
     task: {
       ...commonTask(plan, work),
+      requirements: bindingSpec(plan) && requirementsToJudge(plan, work),
       history: work.history,
       final: isFinal(work) && !plan.guest,
       fixes: [...uncheckedFixes(work), ...findingsToCheck(work)],
@@ -56,7 +60,7 @@ const review: JobRule<"review", Work> = {
       checks: checksOf(work).map(({ name, state }) => ({ name, state })),
       no_change: work.revision?.noop,
       related_changes: found.related,
-      proved_after_merge: work.kind === "plan-pull" ? probesOf(plan).map(({ text }) => text) : [],
+      proved_after_merge: provedLater(plan, work),
       // The job fills these in from its checkout.
       qa: work.qa && testRunsOf(work),
       diff: "",
@@ -80,7 +84,7 @@ const review: JobRule<"review", Work> = {
     if (!result || isQuestion(result)) return parkUnfinished(turn, work, outcome);
     const { fixes = [] } = job;
     const panel = notes?.panel;
-    const whole = withFindings(result, panel?.findings ?? []);
+    const whole = addressFailures(turn.plan, work, withFindings(result, panel?.findings ?? []));
     const { verdict, rechecks } = recordRound(work, whole, fixes, job.id);
     work.review = {
       version: revision.version,
@@ -109,6 +113,11 @@ const review: JobRule<"review", Work> = {
 };
 
 export const reviewJobs = { review };
+
+function provedLater(plan: Plan, work: Work): string[] {
+  const probes = work.kind === "plan-pull" ? probesOf(plan) : activationsOf(plan, work);
+  return probes.map(({ text }) => text);
+}
 
 export function postReview(turn: Turn, work: Work): void {
   const { pull, revision, stop } = work;
