@@ -8,6 +8,7 @@ import { reviewer } from "../../contracts/roles/reviewer/contract.ts";
 import { validate } from "../../contracts/validate.ts";
 import { child, done, plan, verdict } from "../support/agent.js";
 
+// oxlint-disable-next-line unicorn/no-thenable -- the format's own name
 const requirements = ["R1", "R2"].map((id) => ({ id, statement: "It shall.", then: "ok" }));
 const file = { mode: "100644", sha: "1".repeat(40) };
 const checkout = {

@@ -7,6 +7,7 @@ import { specSchema } from "../../../contracts/spec/spec.ts";
 import { child, doneWith, plan, verdict, verifying } from "../../support/agent.js";
 import { REPO, Simulation } from "../../support/simulation.js";
 
+// oxlint-disable-next-line unicorn/no-thenable -- the format's own name
 const rule = (id, fields) => ({ id, statement: `It shall do ${id}.`, then: "ok", ...fields });
 const [R1, R2] = [rule("R1"), rule("R2", { when: "amount > 5" })];
 
