@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { addressFailures } from "../../../app/flow/spec/requirements.ts";
 import { childIssueBody } from "../../../app/views/issue.ts";
 import { pullSection } from "../../../app/views/pull.ts";
 import { reviewView } from "../../../app/views/review.ts";
+import { withFindings } from "../../../contracts/panel.ts";
 import { planner } from "../../../contracts/roles/planner/contract.ts";
 import { specSchema } from "../../../contracts/spec/spec.ts";
 import { child, doneWith, plan, verdict, verifying } from "../../support/agent.js";
@@ -175,4 +177,16 @@ test("a hundred wordy requirements all keep their rows", () => {
   s.run();
   expect(s.rows().filter((row) => row.endsWith("| Pass |"))).toHaveLength(100);
   expect(pullSection(s.plan(), s.plan().planPulls[0])).not.toContain("Cut short");
+});
+
+test("a final review's failure goes to the repository of the requirement's child", () => {
+  const s = underSpec([R1, R2]);
+  s.run();
+  s.plan().children[1].repo = "acme/api";
+  const failed = withFindings(
+    verdict(s.tasks("review").at(-1), "refer-back", [], ["R1", "R2"]),
+    [],
+  );
+  const { concerns } = addressFailures(s.plan(), s.plan().planPulls[0], failed);
+  expect(concerns.map(({ repo }) => repo)).toEqual([undefined, "acme/api"]);
 });
