@@ -77,6 +77,11 @@ const limits = z.strictObject({
   parallel_jobs: z.int().min(1).default(10).describe("Jobs at once, across the installation."),
   children: z.int().min(1).max(100).default(50).describe("Children in one plan."),
   refer_backs: z.int().min(0).default(5).describe("Automatic refer-backs for one pull request."),
+  spec_revisions: z
+    .int()
+    .min(0)
+    .default(3)
+    .describe("Revisions of a spec, to settle its findings, before a person is shown it."),
   unpriced_tokens_per_job: z
     .int()
     .min(1)

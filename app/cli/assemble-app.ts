@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Hono } from "hono";
 import { Probot, type Logger } from "probot";
+import type { Spec } from "../../contracts/spec/spec.ts";
 import { Activity } from "../effects/activity.ts";
-import type { ShippedAction } from "../effects/context.ts";
+import type { Services, ShippedAction } from "../effects/context.ts";
 import { Decider } from "../effects/decider.ts";
 import { periodic, type Every } from "../effects/every.ts";
 import { Performer } from "../effects/performer.ts";
@@ -11,6 +12,7 @@ import { Vetting } from "../effects/vetting.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub } from "../github/client.ts";
+import { solveSpec } from "../solver/index.ts";
 import { Inbox } from "../store/inbox.ts";
 import { ledgerOf } from "../store/pacing.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
@@ -59,6 +61,8 @@ export interface AppSettings extends Credentials {
   baseUrl?: string;
   /** Carries every request to GitHub. */
   fetch?: typeof fetch;
+  /** In place of Z3. */
+  solve?: Services["solve"];
   action: ShippedAction;
   intervals: Intervals;
   log: Logger;
@@ -117,7 +121,7 @@ export async function assembleApp(
     reviewer,
     action,
     inbox,
-    stopping: stopping.signal,
+    solve: options.solve ?? ((spec: Spec) => solveSpec(spec, { signal: stopping.signal })),
     syncRepos: (): Promise<void> => repos.sync(),
   };
   const parts = {

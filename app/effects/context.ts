@@ -1,3 +1,5 @@
+import type { SpecFinding } from "../../contracts/spec/finding.ts";
+import type { Spec } from "../../contracts/spec/spec.ts";
 import type { EffectInput, EffectResult, EffectType } from "../flow/effect.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { GitHub, RepoClient } from "../github/client.ts";
@@ -19,8 +21,8 @@ export interface Services {
   syncRepos: () => Promise<void>;
   /** For facts that one record leaves for others. */
   inbox: Pick<Inbox, "store" | "lull">;
-  /** Aborts when the App stops. An effect that it cuts short is repeated at the next start. */
-  stopping: AbortSignal;
+  /** Rejects when the App stops. An effect that this cuts short is repeated at the next start. */
+  solve: (spec: Spec) => Promise<SpecFinding[]>;
 }
 
 export interface Context extends Services {

@@ -11,7 +11,6 @@ import {
 } from "../github/issues.ts";
 import { dequeue } from "../github/merging.ts";
 import { editPull, inspectPull, markReady, openPull } from "../github/pulls.ts";
-import { solveSpec } from "../solver/index.ts";
 import { branchHandlers } from "./branches.ts";
 import { collect, readUsage } from "./collect.ts";
 import type { Handlers } from "./context.ts";
@@ -28,6 +27,7 @@ import { showHandlers } from "./show.ts";
 import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
 import { notebookHandlers } from "./upkeep/notebook.ts";
 import { postVerdict } from "./verdict.ts";
+import { writeSpec } from "./write-spec.ts";
 
 export const handlers: Handlers = {
   ...dispatchHandlers,
@@ -37,6 +37,7 @@ export const handlers: Handlers = {
   ...upkeepHandlers,
   ...notebookHandlers,
   ...lessonHandlers,
+  "write-spec": writeSpec,
   collect,
   locate,
   "find-work": findWork,
@@ -46,9 +47,9 @@ export const handlers: Handlers = {
   "read-neighbour": readNeighbour,
   "check-prerequisite": checkPrerequisite,
   "check-probe": checkProbe,
-  "solve-spec": async ({ stopping }, { version, spec }) => ({
+  "solve-spec": async ({ solve }, { version, spec }) => ({
     version,
-    findings: await solveSpec(spec, { signal: stopping }),
+    findings: await solve(spec),
   }),
 
   "file-issue": ({ client, once }, issue) => fileIssue(client, issue, once),

@@ -61,7 +61,7 @@ async function readLedger(client: RepoClient, commit: string): Promise<Ledger> {
   return new Ledger(bytes.toString());
 }
 
-async function push(
+export async function push(
   context: Context,
   { ref, parent, message }: LedgerCommit,
   files: readonly ChangedFile[],

@@ -93,6 +93,10 @@ interface Effects {
     LedgerResult & { learn: Lesson[]; unlearn: Lesson[] },
   ];
   "lift-lessons": [LedgerCommit & { target: string }, LedgerResult & { lifted?: Lifted }];
+  "write-spec": [
+    LedgerCommit & { version: number; path: string; text: string },
+    LedgerResult & { version: number },
+  ];
   "delete-ref": [{ ref: string; head: string }, void];
 
   "file-issue": [{ title: string; body: string; parentId: number }, { number: number; id: number }];
@@ -117,7 +121,7 @@ interface Effects {
   "edit-issue": [{ number: number; body: string }, void];
   "link-blocker": [{ number: number; blockerId: number; linked: boolean }, void];
   "post-proposal": [
-    { job: string; number: number; body: string },
+    { job: string; number: number; body: string; specVersion?: number },
     { job: string; commentId: number },
   ];
   "check-prerequisite": [

@@ -1,7 +1,9 @@
 import type { Graph } from "../../contracts/graph.ts";
 import type { Settings } from "../../contracts/settings.ts";
+import { specPath } from "../../contracts/spec/file.ts";
 import type { Place } from "./fact.ts";
 import type { Item, Plan, Repo } from "./plan.ts";
+import { isSpecFirst } from "./planning/modes.ts";
 import type { Rules } from "./review/rules-type.ts";
 import type { Child, PlanPull, Review, Work } from "./work-state.ts";
 
@@ -107,10 +109,11 @@ export function isFinal(work: Work): boolean {
   return work.kind === "plan-pull" || work.direct === true;
 }
 
-/** The settings' protected paths, and as `!path` those that a writer has allowed. */
+/** The settings' protected paths, the plan's spec, and as `!path` those that a writer has allowed. */
 export function protectedIn(plan: Plan, repo: string): string[] {
   return [
     ...(plan.repos[repo]?.settings.protected_paths ?? []),
+    ...(isSpecFirst(plan) ? [`/${specPath(plan.request.number)}`] : []),
     ...(plan.allowed[repo] ?? []).map((path) => `!${path}`),
   ];
 }
@@ -119,9 +122,10 @@ export function rulesFor(plan: Plan, work: Work): Rules {
   return repoOf(plan, work).rules[isFinal(work) ? "default" : "plan"];
 }
 
-/** The request's repository chooses for the whole plan. */
+/** The request's repository chooses for the whole plan. A spec needs a plan PR to be kept in. */
 export function branchModel(plan: Plan): Settings["branch_model"] {
-  return repoOf(plan, plan.request).settings.branch_model;
+  const chosen = repoOf(plan, plan.request).settings.branch_model;
+  return chosen === "per-child" && isSpecFirst(plan) ? "continuous" : chosen;
 }
 
 export function branchRef(branch: string): string {

@@ -29,7 +29,9 @@ import { qaJobs } from "./review/qa.ts";
 import { titleJobs, titleReports } from "./review/title.ts";
 import { reviewJobs, reviewReports } from "./review/verdict.ts";
 import { showReports } from "./show.ts";
+import { specFileReports } from "./spec/committing.ts";
 import { specJobs } from "./spec/job.ts";
+import { solverReports } from "./spec/rounds.ts";
 import type { Reports } from "./turn.ts";
 import { checkupJobs, checkupReports } from "./upkeep/checkup.ts";
 import { upkeepReports } from "./upkeep/upkeep.ts";
@@ -72,6 +74,8 @@ export const reports = {
   ...listeningReports,
   ...answeringReports,
   ...lessonReports,
+  ...solverReports,
+  ...specFileReports,
   ...guestReports,
   ...droppedReports,
   ...clearanceReports,

@@ -1,6 +1,7 @@
 import type { JobKind } from "../../contracts/job.ts";
 import type { Probe } from "../../contracts/probe.ts";
 import type { PlanDefect } from "../../contracts/roles/implementer/contract.ts";
+import type { SpecDefect } from "../../contracts/roles/implementer/spec.ts";
 import type { Discovery } from "../../contracts/roles/implementer_discovery/contract.ts";
 import type { ProposedPlan } from "../../contracts/roles/planner/contract.ts";
 import type { Settings } from "../../contracts/settings.ts";
@@ -14,7 +15,7 @@ import type { Skips } from "./planning/skips.ts";
 import type { Shelf, Whereabouts } from "./reach/sites.ts";
 import type { Rules } from "./review/rules-type.ts";
 import type { Meanings } from "./spec/meaning.ts";
-import type { SpecRecord } from "./spec/state.ts";
+import type { SpecRecord, SpecRound } from "./spec/state.ts";
 import type { Stop } from "./stop.ts";
 import type { Upkeep } from "./upkeep/upkeep.ts";
 import type { Child, Fix, Footing, PlanPull, Work } from "./work-state.ts";
@@ -51,7 +52,7 @@ export interface Plan extends Whereabouts {
   /** Roles that gave no result, for people to read. */
   gaps: string[];
   /** What people have let through with `/approve`. */
-  approvals?: { author: string; of: "plan" | "code" | "duplicate" }[];
+  approvals?: { author: string; of: "spec" | "plan" | "code" | "duplicate" }[];
   /** Settled use. All but `jobs` carries over to a later plan for the same request. */
   spent: Amounts & { jobs: number };
   /** What `/resume` has added to its caps. */
@@ -185,9 +186,17 @@ export interface Planning extends Readable {
   unchecked?: boolean;
 }
 
-export type Order =
-  | PlanOrder
-  | { kind: "amend"; work: string; defect?: PlanDefect; directions: Feedback[] };
+export type Order = PlanOrder | AmendOrder;
+
+/** With a `specDefect` it amends the spec, and otherwise the task of its work. */
+export interface AmendOrder {
+  kind: "amend";
+  work: string;
+  defect?: PlanDefect;
+  specDefect?: SpecDefect;
+  directions: Feedback[];
+  spec?: SpecRound;
+}
 
 export interface PlanOrder {
   kind: "new" | "replan" | "add";
@@ -199,12 +208,17 @@ export interface PlanOrder {
   /** A proposal that a person sent back. */
   previous?: ProposedPlan;
   proposal?: Proposal;
+  spec?: SpecRound;
 }
 
-export interface Proposal {
+export interface Proposal extends Showing {
   plan: ProposedPlan;
   /** Why a person must approve it. With no reason, it is adopted at once. */
   reasons: string[];
+}
+
+/** Something that is put before a person to approve. */
+export interface Showing {
   /** The comment that shows it, and the latest `/approve`. Comment ids only ever grow. */
   shownIn?: number;
   approvedIn?: number;

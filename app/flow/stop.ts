@@ -2,6 +2,7 @@ import type { JobFailure } from "../../contracts/artifact.ts";
 import type { Panel } from "../../contracts/panel.ts";
 import type { Duplicate } from "../../contracts/roles/dedupe/contract.ts";
 import type { PlanDefect } from "../../contracts/roles/implementer/contract.ts";
+import type { SpecDefect } from "../../contracts/roles/implementer/spec.ts";
 import type { Diagnosis } from "../../contracts/task.ts";
 import type { Resource } from "./jobs/budget.ts";
 
@@ -41,6 +42,10 @@ export type Stop =
   | { cause: "refer-backs"; used: number; concerns: string[]; diagnosis?: Diagnosis }
   | { cause: "no-change" | "detours"; summary: string; diagnosis?: Diagnosis }
   | { cause: "approval"; reasons: string[]; proposal: string }
+  /** It is `unchecked` if the solver or the reviewer gave no answer. */
+  | { cause: "spec-approval"; version: number; view: string; unchecked: boolean }
+  | { cause: "spec-conflict"; version: number; view: string }
+  | ({ cause: "spec-defect" } & SpecDefect)
   | { cause: "duplicate-request"; duplicates: Duplicate[] }
   | { cause: "plan-defect"; report: PlanDefect; neighbours: string[] }
   | { cause: "probe" | "gate"; detail: string }

@@ -22,6 +22,7 @@ import { awaitsDocs } from "./review/docs.ts";
 import { needsQa, startQa } from "./review/qa.ts";
 import { fixTitle } from "./review/title.ts";
 import { postReview, startReviewing } from "./review/verdict.ts";
+import { writeSpec } from "./spec/committing.ts";
 import { Turn } from "./turn.ts";
 import type { Work } from "./work-state.ts";
 
@@ -37,6 +38,7 @@ export function advanceWork(turn: Turn, work: Work): void {
       "empty-commit",
       "write-lessons",
       "lift-lessons",
+      "write-spec",
       "inspect-pull",
       "file-fault",
       "land",
@@ -88,7 +90,7 @@ function takeNextStep(turn: Turn, work: Work): void {
     return startImplementing(turn, work);
   if (work.kind === "child" && work.inline && !revision.noop)
     return work.published ? noteLanded(turn, work) : undefined;
-  if (awaitsDocs(turn, work)) return;
+  if (writeSpec(turn, work) || awaitsDocs(turn, work)) return;
   if (writeLessons(turn, work)) return;
   if (needsQa(turn.plan, work)) return startQa(turn, work);
   const review = currentReview(work);

@@ -3,8 +3,14 @@ import { blocks, table } from "./markdown.ts";
 
 const USES: Record<Verb, [typed: string, does: string]> = {
   plan: ["/plan [text]", "Plans this issue, as the label `planloom` does"],
-  approve: ["/approve", "Starts the plan that is on show, or accepts a review that has a gap"],
-  replan: ["/replan <text>", "Makes a new plan, and keeps what has landed"],
+  approve: [
+    "/approve",
+    "Approves the spec or the plan that is on show, or accepts a review that has a gap",
+  ],
+  replan: [
+    "/replan <text>",
+    "Makes a new plan, after amending any spec, and keeps what has landed",
+  ],
   add: ["/add <text>", "Adds work to the plan"],
   "refer-back": ["/refer-back <text>", "Has an agent change this child or pull request"],
   review: ["/review", "Has an agent review this pull request"],

@@ -26,6 +26,7 @@ const END = "<!-- planloom:end -->";
 const HALF = 32_000;
 
 const APPROVED = {
+  spec: "approved the spec.",
   plan: "approved the plan.",
   code: "approved held code before it was pushed.",
   duplicate: "said to go on, although the request looked like a duplicate.",

@@ -16,6 +16,7 @@ import { approvalsView, delayView } from "./messages.ts";
 import { phasesView } from "./phases.ts";
 import { whyUnproved } from "./qa.ts";
 import { waitingView } from "./remarks.ts";
+import { specProgress } from "./spec-rounds.ts";
 import {
   awaitedFromPeople,
   planState,
@@ -82,6 +83,7 @@ export function statusComment(plan: Plan): string {
     plan.delay && !plan.end && delayView(plan.delay),
     plan.clearance && !plan.end && "Code is held until a writer reads it and comments `/approve`.",
     planning.stop && `Planning has stopped: ${stopReason(planning.stop)}`,
+    specProgress(plan),
     planning.rationale && inline(planning.rationale, 1000),
     children.length > 0 && graph(children),
     table(

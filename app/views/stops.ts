@@ -203,6 +203,24 @@ export function explain(stop: Stop): Explanation {
         detail: blocks(...stop.reasons),
         next: `comment \`/approve\` to start, or ${REPLAN} for another plan.`,
       };
+    case "spec-approval":
+      return {
+        cause: `version ${stop.version} of the spec needs your approval.`,
+        detail: stop.view,
+        next: `comment \`/approve\` to have it built, or ${REPLAN} to have it changed.${stop.unchecked ? ` To have it checked again, ${RETRY}.` : ""}`,
+      };
+    case "spec-conflict":
+      return {
+        cause: `version ${stop.version} of the spec contradicts itself, so no system can meet it.`,
+        detail: stop.view,
+        next: `say which requirement should give way with ${REPLAN}, or ${RETRY} to have it revised again.`,
+      };
+    case "spec-defect":
+      return {
+        cause: `its implementer finds fault with ${inline(stop.requirements.join(", "))}, and the spec's drafter changed nothing.`,
+        detail: prose(stop.evidence),
+        next: `change the spec with ${REPLAN}, or ${RETRY} to have it built as it is.`,
+      };
     case "duplicate-request":
       return {
         cause: "this looks like work that is already under way.",

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
+import { parse } from "yaml";
 import { LEDGER_PATH } from "../../contracts/lessons.ts";
+import { specPath } from "../../contracts/spec/file.ts";
 import { commentOf } from "./people.js";
 import {
   APP,
@@ -120,13 +123,16 @@ export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) 
 }
 
 /** Called as each pull request is merged. */
-export function checkMerge({ repo, paid, settings, hasCi }, { number, pull }, check) {
+export function checkMerge({ repo, paid, settings, hasCi, specFirst }, { number, pull }, check) {
   const { git } = repo;
   const changes = git.changes(pull.base.sha, pull.merge.sha);
-  // The App may write the ledger after a verdict, so it is held to rules of its own.
-  const landed = changes.filter(({ path }) => path !== LEDGER_PATH);
+  // The App may write the ledger and the spec after a verdict, so they are held to rules of their own.
+  const landed = changes.filter(
+    ({ path }) => path !== LEDGER_PATH && !path.startsWith("docs/specs/"),
+  );
   const ledger = changes.find(({ path }) => path === LEDGER_PATH);
   if (ledger) checkLedger({ git, paid }, ledger, number, check);
+  if (specFirst && pull.base.ref === repo.defaultBranch) checkSpec({ repo, paid }, pull, check);
   const covers = ({ job, product }) =>
     job.kind === "review" &&
     product?.result?.decision === "merge" &&
@@ -156,6 +162,26 @@ export function checkMerge({ repo, paid, settings, hasCi }, { number, pull }, ch
       state === "CHANGES_REQUESTED" && Date.parse(createdAt) < Date.now() - 3 * MINUTE,
   );
   check("merges, with no objection", !isHeld, `landed over an objection: #${number}`);
+}
+
+/** The spec that is merged was approved once, and is the one that the final review was given. */
+function checkSpec({ repo, paid }, pull, check) {
+  const request = repo.issues[Number(/\d+$/.exec(pull.head.ref)) - 1];
+  const file = repo.git.files(pull.merge.sha).get(specPath(request.number));
+  const reviewed = paid.findLast(
+    ({ job, product }) =>
+      job.kind === "review" &&
+      job.task.final &&
+      job.task.title === request.title &&
+      product?.result,
+  );
+  check(
+    "specs",
+    file !== undefined &&
+      request.comments.some(({ body }) => body.startsWith("/approve")) &&
+      isDeepStrictEqual(parse(repo.git.text(file)).requirements, reviewed?.job.task.requirements),
+    `merged without its spec: #${request.number}`,
+  );
 }
 
 /** No rule is lost or repeated, and each new one is something that a person said. */

@@ -24,8 +24,8 @@ export class People {
   }
 
   async open() {
-    const { repo, world } = this.#scene;
-    const labels = world.chance.happens(0.8) ? ["planloom"] : [];
+    const { repo, world, specFirst } = this.#scene;
+    const labels = specFirst ? ["planloom-spec"] : world.chance.happens(0.8) ? ["planloom"] : [];
     const fields = {
       title: `Add the files of request ${repo.issues.length + 1}`,
       body: "Please add them.",

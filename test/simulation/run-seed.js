@@ -12,6 +12,8 @@ const PATIENCE_MS = 3 * HOUR;
 /** Time for whatever is still on its way to do its harm. */
 const AFTERMATH_MS = 10 * MINUTE;
 
+const SPEC_FIRST_EVERY = 4;
+
 /** One run. `trace` is given a line, and perhaps a request's body, for all that happens. */
 export async function runSeed(seed, trace = () => {}) {
   const chance = new Chance(Math.imul(seed, 0x2545_f491));
@@ -58,6 +60,7 @@ export async function runSeed(seed, trace = () => {}) {
       world,
       repo,
       trace,
+      specFirst: seed % SPEC_FIRST_EVERY === 0,
       paid: world.jobs.paid,
       settings: options.settings,
       hasCi: options.ci,

@@ -32,6 +32,7 @@ test.concurrent.each(["1-100", "101-200"])(
       "plans",
     ];
     expect(subjects.filter((subject) => (checked[subject] ?? 0) < 50)).toEqual([]);
+    expect(checked.specs).toBeGreaterThan(10);
     expect(checked.lessons).toBeGreaterThan(0);
   },
   600_000,

@@ -10,6 +10,7 @@ export async function shop({
   agents,
   jobs,
   intervals,
+  solver,
   others = [],
   before,
   ...repository
@@ -19,6 +20,7 @@ export async function shop({
     agents,
     jobs,
     intervals,
+    solver,
     onPlan: (plan) => plans.set(plan.request.number, plan),
   });
   let stopped = false;

@@ -1,5 +1,6 @@
-import { child, plan, referBack, verdict } from "../support/agent.js";
+import { child, plan, referBack, refunds, verdict, verifying } from "../support/agent.js";
 import { usualAgents } from "./world/agents.js";
+import { CLASH, draftSpec, NO_FAULT } from "./world/specs.js";
 
 const QUESTION = { result: { question: { text: "Which way?", options: ["Left", "Right"] } } };
 
@@ -15,9 +16,22 @@ const SHAPES = [
 /** For each kind of job, the ways in which it may go otherwise than usual, under the name of their rate. */
 const turns = {
   plan: { question: () => QUESTION },
+  spec: {
+    question: () => QUESTION,
+    referBack(run, chance) {
+      const clashing = { ...refunds, requirements: [...refunds.requirements, CLASH] };
+      const finding = {
+        kind: "intent_entailment",
+        requirements: ["R2"],
+        explanation: `Job ${run.job.id} doubts it.`,
+      };
+      const doubtful = { spec_review: { coherent: true, findings: [finding] } };
+      return { result: draftSpec(run, clashing), notes: chance.pick([NO_FAULT, doubtful, {}]) };
+    },
+  },
   implement: {
     question: () => QUESTION,
-    detour: (_run, chance) => ({
+    detour: ({ task }, chance) => ({
       result: {
         summary: "It lacks something.",
         ...chance.pick([
@@ -29,6 +43,11 @@ const turns = {
             evidence: "It is not so.",
             correction: "Say otherwise.",
           },
+          ...(task.requirements ?? []).map(({ id }) => ({
+            outcome: "spec_defect",
+            requirements: [id],
+            evidence: "It cannot hold.",
+          })),
         ]),
       },
     }),
@@ -78,6 +97,6 @@ function planner(chance) {
           chance.happens(0.3) && { footprint: { touches: ["README.md"] } }),
       }),
     );
-    return { result: plan(...children) };
+    return { result: verifying(task, plan(...children)) };
   };
 }

@@ -1,4 +1,5 @@
 import type { Implementation } from "../../../contracts/roles/implementer/contract.ts";
+import { requirementIdIn } from "../../../contracts/spec/spec.ts";
 import { park } from "../conversation/park.ts";
 import { parkOnDefect } from "../planning/amendment.ts";
 import type { Turn } from "../turn.ts";
@@ -8,9 +9,9 @@ import { waitFor } from "./prerequisites.ts";
 /** Each detour costs a planner's job and another of the implementer's. */
 const MAX_DETOURS = 3;
 
-/** Acts on an implementer's report that the plan lacks something, or is wrong. */
+/** Acts on an implementer's report that the plan lacks something, or that it or its spec is wrong. */
 export function takeDetour(turn: Turn, work: Work, report: Implementation): void {
-  if (report.outcome !== "prerequisite" && report.outcome !== "plan_defect") return;
+  if (report.outcome === "done" || report.outcome === "noop") return;
   const { orders } = turn.plan.planning;
   work.detours += 1;
   if (work.detours > MAX_DETOURS)
@@ -29,6 +30,10 @@ export function takeDetour(turn: Turn, work: Work, report: Implementation): void
     // The plan PR's criteria are the request's own, which no agent may rewrite.
     if (work.kind === "plan-pull") return parkOnDefect(turn, work, found);
     orders.push({ kind: "amend", work: work.id, defect: found, directions: [] });
+  } else if (report.outcome === "spec_defect") {
+    const { requirements, evidence } = report;
+    const specDefect = { requirements: [...new Set(requirements.map(requirementIdIn))], evidence };
+    orders.push({ kind: "amend", work: work.id, specDefect, directions: [] });
   } else if (report.existing_issue) {
     waitFor(turn.plan, work, report.existing_issue);
   } else {

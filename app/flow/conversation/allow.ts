@@ -1,5 +1,7 @@
 import { isSafePath } from "../../../contracts/path-spelling.ts";
+import { specPath } from "../../../contracts/spec/file.ts";
 import { code } from "../../views/markdown.ts";
+import { isSpecFirst } from "../planning/modes.ts";
 import type { Obey } from "./commands.ts";
 
 export const allow: Obey = ({ plan }, { at, command }) => {
@@ -12,6 +14,10 @@ export const allow: Obey = ({ plan }, { at, command }) => {
   const unclear = paths.find((path) => !isSafePath(path) || /[*?[\]{}!]/.test(path));
   if (unclear)
     return `${code(unclear)} is not the name of one file or folder. Patterns are not taken.`;
+  const spec = specPath(plan.request.number);
+  const covering = isSpecFirst(plan) && paths.find((path) => `${spec}/`.startsWith(`${path}/`));
+  if (covering)
+    return `${code(covering)} would let agents change this plan's spec, so nothing was allowed. Name other paths, or amend the spec with \`/replan <text>\`.`;
   const repo = plan.repos[at.repo];
   if (repo && !repo.writesWorkflows && paths.some((path) => /^\.github(\/workflows|$)/i.test(path)))
     return "The App lacks the permission `workflows (write)`. Have an owner grant it, comment `/retry`, and allow this again.";

@@ -1,10 +1,12 @@
 import type { Feedback } from "../../../contracts/task.ts";
-import { stopReason } from "../../views/stops.ts";
+import { explain, stopReason } from "../../views/stops.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { isRequest } from "../lookup.ts";
 import type { PlanOrder } from "../plan.ts";
 import { proposalOf } from "../planning/approval.ts";
 import { acceptGaps, stoppedAtGap } from "../review/coverage.ts";
+import { reopenRound } from "../spec/rounds.ts";
+import { defectIn, roundOf } from "../spec/state.ts";
 import type { Turn } from "../turn.ts";
 import type { Obey, Said } from "./commands.ts";
 import { rereadRequest, restart } from "./resuming.ts";
@@ -18,20 +20,26 @@ export const approve: Obey = ({ plan }, said) => {
     return undefined;
   }
   const proposal = proposalOf(planning);
+  const spec = roundOf(plan)?.shown;
   // With both a plan and code on show, it is about the one that was shown last.
-  const asked = [proposal?.reasons.length ? proposal : undefined, plan.clearance]
+  const asked = [spec, proposal?.reasons.length ? proposal : undefined, plan.clearance]
     .filter((one) => one !== undefined)
     .toSorted((a, b) => (b.shownIn ?? Infinity) - (a.shownIn ?? Infinity))[0];
   const gaps = stoppedAtGap(plan, said);
   if (gaps.length > 0 && !(asked && isRequest(plan, at))) return acceptGaps(plan, gaps, said);
+  if (!asked && planning.stop?.cause === "spec-conflict")
+    return `Nothing was approved: ${stopReason(planning.stop)} Instead, ${explain(planning.stop).next}`;
+  if (!asked && roundOf(plan))
+    return "The spec is not ready. Read it once it is shown here, and `/approve` then.";
   if (!asked) return "No plan or code is waiting for approval.";
   // Write access to another of the plan's repositories says nothing of the request's.
   if (commentId === 0 || at.repo !== plan.request.repo)
     return "To approve, comment `/approve` on the request.";
+  const of = asked === spec ? "spec" : asked === proposal ? "plan" : "code";
   if (commentId < (asked.shownIn ?? 0))
-    return `The ${asked === proposal ? "plan" : "code"} has changed since you wrote that. Read the new one, and \`/approve\` again.`;
+    return `The ${of} has changed since you wrote that. Read the new one, and \`/approve\` again.`;
   asked.approvedIn = Math.max(commentId, asked.approvedIn ?? 0);
-  (plan.approvals ??= []).push({ author, of: asked === proposal ? "plan" : "code" });
+  (plan.approvals ??= []).push({ author, of });
   return undefined;
 };
 
@@ -43,6 +51,9 @@ export const replan: Obey = (turn, said) => {
   const edited = plan.request.body !== before.body || plan.request.title !== before.title;
   if (!said.command.text && !edited) return "Say what should be different: `/replan <text>`.";
 
+  // Directions that answer a stopped amendment of the spec take its place, and go on from its draft.
+  if (defectIn(orders[0]) && plan.planning.stop)
+    orders[0] = { kind: "replan", directions: [], spec: orders[0]?.spec };
   const [first] = orders;
   // An addition that has stopped could otherwise never be taken back.
   if (first?.kind === "add" && !first.prerequisite && plan.planning.stop) first.kind = "replan";
@@ -73,6 +84,7 @@ function redirect(turn: Turn, order: PlanOrder, said: Said): void {
   order.directions.push(...directionsIn(said));
   order.previous = order.proposal?.plan ?? order.previous;
   order.proposal = undefined;
+  reopenRound(order);
   dropJob(turn, planning);
   planning.stop = undefined;
   planning.unread ||= !(planning.repo in repos);

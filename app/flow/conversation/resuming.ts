@@ -5,6 +5,7 @@ import type { Item, Plan } from "../plan.ts";
 import { readAgain } from "../planning/reading.ts";
 import { readRequest } from "../planning/request.ts";
 import { hasLateChecks } from "../review/checks.ts";
+import { renewRound } from "../spec/rounds.ts";
 import type { Stop } from "../stop.ts";
 import type { Work } from "../work-state.ts";
 import type { Obey, Said } from "./commands.ts";
@@ -26,7 +27,7 @@ export const retry: Obey = ({ plan }, said) => {
   const stopped = (work?.kind === "child" ? [work] : itemsOf(plan)).filter(
     (item) => item.stop ?? (isWork(item) && hasLateChecks(item)),
   );
-  const retried = stopped.filter(({ stop }) => stop?.cause !== "approval");
+  const retried = stopped.filter(({ stop }) => !onlyAwaitsApproval(stop));
   if (stopped.length === 0) return "Nothing has stopped, so there is nothing to retry.";
   if (retried.length === 0) return "The plan waits for `/approve` or `/replan <text>`.";
   if (retried.every((item) => stoppedAfter(item, said))) return STOPPED_SINCE;
@@ -38,6 +39,10 @@ export const retry: Obey = ({ plan }, said) => {
     ? "It runs again, but no agent is given that text. For directions, use `/refer-back <text>`."
     : undefined;
 };
+
+function onlyAwaitsApproval(stop: Stop | undefined): boolean {
+  return stop?.cause === "approval" || (stop?.cause === "spec-approval" && !stop.unchecked);
+}
 
 /** A writer who commands on the request vouches for it as it now reads. An outsider's stays frozen. */
 export function rereadRequest(plan: Plan, { at, outside, request: { title, body } }: Said): void {
@@ -86,6 +91,7 @@ export function restart(plan: Plan, item: Item): void {
   )
     for (const readable of [plan.planning, ...plan.neighbours]) readable.mended = true;
   if (cause === "duplicate-request" && order && order.kind !== "amend") order.insisted = true;
+  if (cause === "spec-approval" || cause === "spec-conflict") renewRound(plan);
   if (item.kind === "probe") Object.assign(item, { stale: true, state: "pending" });
   if (!isWork(item)) return;
   if (cause) remedies[cause]?.(item);

@@ -100,7 +100,7 @@ function wishOf(plan: Plan, item: Item, remaining: number): Wish {
 function startsWork(item: Item): boolean {
   const kind = item.job?.kind;
   if (kind === "implement") return item.kind === "child" && !item.revision;
-  return kind === "plan" || kind === "survey";
+  return kind === "spec" || kind === "plan" || kind === "survey";
 }
 
 /**

@@ -90,7 +90,7 @@ export const lessonReports: Reports<Work> = {
 };
 
 /** The revision keeps its version: the code is still what was reviewed. */
-function follow(turn: Turn, { pull, revision }: Work, result: LedgerResult): void {
+export function follow(turn: Turn, { pull, revision }: Work, result: LedgerResult): void {
   if (!pull || !revision) return;
   if ("moved" in result) pull.stale = true;
   else if (result.head) {
@@ -99,7 +99,7 @@ function follow(turn: Turn, { pull, revision }: Work, result: LedgerResult): voi
   }
 }
 
-function commitOn(plan: Plan, work: Work, subject: string): LedgerCommit {
+export function commitOn(plan: Plan, work: Work, subject: string): LedgerCommit {
   return {
     ref: branchRef(required(branchOf(plan, work), "the branch")),
     parent: required(work.revision, "the revision").head,

@@ -116,6 +116,7 @@ function separate(turn: Turn, child: Child): void {
 function release(plan: Plan, child: Child, rewritten: boolean): void {
   const answered = [
     "plan-defect",
+    "spec-defect",
     "detours",
     "blocked",
     "escalated",

@@ -7,7 +7,8 @@ import { proposalView } from "../../views/proposal.ts";
 import { stopMessage } from "../../views/stops.ts";
 import { capOf } from "../jobs/budget.ts";
 import { repoOf, worksOf } from "../lookup.ts";
-import type { Plan, Planning, PlanOrder, Proposal } from "../plan.ts";
+import type { Plan, Planning, PlanOrder, Proposal, Showing } from "../plan.ts";
+import { roundOf } from "../spec/state.ts";
 import type { Reports, Turn } from "../turn.ts";
 import { adopt, situationOf, stillHolds } from "./adopt.ts";
 import { finishOrder } from "./planning.ts";
@@ -46,11 +47,15 @@ export function reasonsToAsk(
   ].filter((reason) => reason !== false);
 }
 
+/** An approval counts only if it was written after this version went on show. */
+export function hasApproval({ approvedIn = 0, shownIn = Infinity }: Showing): boolean {
+  return approvedIn > shownIn;
+}
+
 export function advanceProposal(turn: Turn, order: PlanOrder, proposal: Proposal): void {
   const { plan } = turn;
   const { planning, request } = plan;
-  // An approval counts only if it was written after this version went on show.
-  if (proposal.reasons.length > 0 && (proposal.approvedIn ?? 0) <= (proposal.shownIn ?? Infinity)) {
+  if (proposal.reasons.length > 0 && !hasApproval(proposal)) {
     if (planning.stop) return;
     planning.stop = {
       cause: "approval",
@@ -78,8 +83,8 @@ export function proposalOf({ orders: [order] }: Planning): Proposal | undefined 
 }
 
 export const approvalReports: Reports<Planning> = {
-  "post-proposal"(_turn, planning, { job, commentId }) {
-    const proposal = proposalOf(planning);
-    if (proposal?.job === job) proposal.shownIn = commentId;
+  "post-proposal"({ plan }, planning, { job, commentId }) {
+    const shown = roundOf(plan)?.shown ?? proposalOf(planning);
+    if (shown?.job === job) shown.shownIn = commentId;
   },
 };

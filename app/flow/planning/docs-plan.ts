@@ -42,8 +42,10 @@ export function noteStartLabel(turn: Turn, { request }: FactOf<"labelled">): voi
     return turn.send(plan.request.repo, "comment", { number: request.number, body: TOO_LATE });
   const { planning } = plan;
   plan.mode = mode;
+  if (plan.spec) plan.spec.binding = undefined;
   dropJob(turn, planning);
-  for (const order of planning.orders) if (order.kind !== "amend") order.proposal = undefined;
+  for (const order of planning.orders)
+    Object.assign(order, { proposal: undefined, spec: undefined });
   planning.stop = undefined;
   readAgain(plan);
 }

@@ -3,11 +3,13 @@ import type { Duplicate } from "../../../contracts/roles/dedupe/contract.ts";
 import { proposalView } from "../../views/proposal.ts";
 import { waitFor } from "../building/prerequisites.ts";
 import { park, parkUnfinished } from "../conversation/park.ts";
+import type { Outcome } from "../effect.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { commonTask, queueJob, type JobRule } from "../jobs/lifecycle.ts";
 import { priorityFor } from "../jobs/slots.ts";
 import { planSource, protectedIn, repoOf, required, workById } from "../lookup.ts";
 import type { Order, Plan, Planning, PlanOrder } from "../plan.ts";
+import { advanceSpec, needsSpec } from "../spec/rounds.ts";
 import type { Turn } from "../turn.ts";
 import { situationOf } from "./adopt.ts";
 import { advanceProposal, reasonsToAsk } from "./approval.ts";
@@ -28,6 +30,9 @@ export function advancePlanning(turn: Turn): void {
   if (isMoot(turn.plan, order)) {
     dropJob(turn, planning);
     finishOrder(planning);
+  } else if (needsSpec(turn.plan, order)) {
+    advanceSpec(turn, order);
+    if (!order.spec?.settled) return;
   } else if (order.kind !== "amend" && order.proposal) {
     advanceProposal(turn, order, order.proposal);
   } else if (order.kind !== "amend" && isDocsOnly(turn.plan)) {
@@ -80,10 +85,8 @@ const plan: JobRule<"plan", Planning> = {
     const { settings, recentSubjects, pullTemplate } = repoOf(current, planning);
     const order = orderOf(planning);
     return {
-      dedupe:
-        !order.insisted &&
-        order.directions.length === 0 &&
-        (order.kind === "new" || order.prerequisite !== undefined),
+      // A spec-first request was compared before its spec was drafted.
+      dedupe: wantsDedupe(order) && !order.spec,
       trees: Object.fromEntries(
         Object.entries(trees).flatMap(([repo, { paths }]) => (paths ? [[repo, paths]] : [])),
       ),
@@ -112,10 +115,7 @@ const plan: JobRule<"plan", Planning> = {
   finish(turn, planning, outcome, job) {
     const { result, notes = {} } = outcome;
     const order = orderOf(planning);
-    const answered = (outcome.roles ?? []).flatMap(({ role }) =>
-      notes.gaps?.includes(role) ? [] : role,
-    );
-    planning.heardFrom = [...new Set([...(planning.heardFrom ?? []), ...answered])];
+    noteRoles(planning, outcome);
     if (notes.duplicates?.length) return noteDuplicates(turn, order, notes.duplicates);
     if (!result || isQuestion(result)) {
       const proposal = notes.refused_plan && proposalView(turn.plan, order, notes.refused_plan);
@@ -129,6 +129,15 @@ const plan: JobRule<"plan", Planning> = {
     };
   },
 };
+
+export function wantsDedupe({ kind, insisted, directions, prerequisite }: PlanOrder): boolean {
+  return !insisted && directions.length === 0 && (kind === "new" || prerequisite !== undefined);
+}
+
+export function noteRoles(planning: Planning, { roles = [], notes }: Outcome): void {
+  const answered = roles.flatMap(({ role }) => (notes?.gaps?.includes(role) ? [] : role));
+  planning.heardFrom = [...new Set([...(planning.heardFrom ?? []), ...answered])];
+}
 
 function noteDuplicates(turn: Turn, { prerequisite }: PlanOrder, duplicates: Duplicate[]): void {
   const { planning, request } = turn.plan;

@@ -9,6 +9,7 @@ import { parseMarkdown } from "../markdown.ts";
 import { placeOf } from "../needs.ts";
 import { stopReason } from "../stops.ts";
 import type { Entry } from "./entry.ts";
+import { specNews } from "./spec.ts";
 
 /** What a person did, if the fact tells of that. */
 export function deedIn(fact: Fact): Entry | undefined {
@@ -54,6 +55,7 @@ export function changesIn(before: Plan, fact: Fact, after: Plan): Entry[] {
   const added = after.children.filter(({ id }) => !earlier.has(id));
   const entries: (Entry | false | undefined)[] = [
     jobNews(before, fact, after),
+    ...specNews(before, after),
     added.length > 0 && {
       kind: "plan",
       text: `planned ${count(added.length, "child", "children")}`,

@@ -34,6 +34,10 @@ const WORDINGS: { [Type in EffectType]?: Wording<Type> } = {
     "head" in made && Boolean(made.head) && `committed the lessons to ${branch(ref)}`,
   "lift-lessons": ({ ref }, { lifted }) =>
     lifted !== undefined && `set the lessons on ${branch(ref)} aside for a merge`,
+  "write-spec": ({ ref, version }, made) =>
+    "head" in made &&
+    Boolean(made.head) &&
+    `committed version ${version} of the spec to ${branch(ref)}`,
   "show-notebook": () => "updated its notebook",
   "delete-ref": ({ ref }) => `tidied away ${branch(ref)}`,
   "file-issue": ({ title }) => `filed the issue “${title}”`,
@@ -41,7 +45,8 @@ const WORDINGS: { [Type in EffectType]?: Wording<Type> } = {
   "file-fault": ({ title }) => `reported the fault “${title}”`,
   "edit-issue": () => "edited an issue",
   "link-blocker": ({ linked }) => `${linked ? "added" : "removed"} a “blocked by” link`,
-  "post-proposal": () => "posted a plan for approval",
+  "post-proposal": ({ specVersion }) =>
+    `posted ${specVersion ? `version ${specVersion} of the spec` : "a plan"} for approval`,
   "close-issue": ({ reason }) => `closed an issue as ${reason.replace("_", " ")}`,
   comment: () => "commented",
   "open-pull": ({ title }, made) => "number" in made && `opened the pull request “${title}”`,

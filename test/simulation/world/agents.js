@@ -1,4 +1,5 @@
-import { doneWith, plan, verdict, verifying } from "../../support/agent.js";
+import { doneWith, plan, refunds, verdict, verifying } from "../../support/agent.js";
+import { draftSpec, NO_FAULT } from "./specs.js";
 
 /**
  * What each kind of job returns when all goes well. A script is given the `job`, its `task`, the
@@ -6,6 +7,7 @@ import { doneWith, plan, verdict, verifying } from "../../support/agent.js";
  */
 export const usualAgents = {
   plan: ({ task }) => ({ result: verifying(task, plan("a", "b")) }),
+  spec: (run) => ({ result: draftSpec(run, refunds), notes: NO_FAULT }),
   amend: ({ task }) => ({
     result: {
       amended: task.scope.slice(0, 1).map(({ issue, body, acceptance_criteria }) => ({

@@ -17,6 +17,7 @@ import { Chance } from "./chance.js";
 import { LeanRequest } from "./http.js";
 import { CI_WORKFLOW, Jobs } from "./jobs.js";
 import { MemoryGit } from "./memory-git.js";
+import { solve } from "./specs.js";
 import { MINUTE, SECOND, simulateTime, sleep } from "./time.js";
 
 /** The runner skips a job that uses a published action. */
@@ -40,7 +41,15 @@ export class World {
   #api;
   #answer;
 
-  constructor({ seed = 1, agents, jobs, intervals, onPlan, startUpMs = 5 * SECOND } = {}) {
+  constructor({
+    seed = 1,
+    agents,
+    jobs,
+    intervals,
+    onPlan,
+    solver = solve,
+    startUpMs = 5 * SECOND,
+  } = {}) {
     const chance = (this.chance = new Chance(seed));
     this.time = simulateTime(chance);
     const hub = (this.hub = new Hub(""));
@@ -78,6 +87,7 @@ export class World {
       fetch: (url, init) => this.#fetch(url, init),
       intervals,
       onPlan,
+      solve: solver,
     });
   }
 
