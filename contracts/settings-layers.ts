@@ -1,4 +1,4 @@
-import { readSettingsFile, type SettingsError, type SettingsFile } from "./settings-file.ts";
+import { readSettingsFile } from "./settings-file.ts";
 import {
   ORGANISATION_REPO,
   SETTINGS_PATH,
@@ -8,8 +8,9 @@ import {
 } from "./settings.ts";
 import { isRecord, type Shape, shapeOf, valueAt } from "./shape.ts";
 import { fieldPath } from "./text.ts";
+import type { LineError, YamlFile } from "./yaml-file.ts";
 
-export interface SettingsNote extends SettingsError {
+export interface SettingsNote extends LineError {
   file: "repository" | "organisation";
 }
 
@@ -66,7 +67,7 @@ export function parseSettings(text: string, organisation?: OrganisationFile): Re
   return { ok: true, settings, warnings };
 }
 
-export function describeErrors(notes: readonly SettingsNote[]): string {
+export function describeErrors(notes: readonly (LineError & Partial<SettingsNote>)[]): string {
   return notes
     .map(
       ({ file, line, message }) =>
@@ -87,11 +88,7 @@ function merge(base: unknown, own: unknown, path = ""): unknown {
   );
 }
 
-function lowerSharedCaps(
-  { limits }: Settings,
-  inherited: unknown,
-  own: SettingsFile,
-): SettingsNote[] {
+function lowerSharedCaps({ limits }: Settings, inherited: unknown, own: YamlFile): SettingsNote[] {
   const ceilings = settingsSchema.shape.limits.parse(valueAt(inherited, ["limits"]));
   const warnings: SettingsNote[] = [];
   for (const cap of SHARED_CAPS.filter((one) => limits[one] > ceilings[one])) {

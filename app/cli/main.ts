@@ -79,6 +79,15 @@ program
   );
 
 program
+  .command("spec")
+  .description("check that a spec's requirements agree, and cover every input")
+  .argument("<file>", "the spec, as YAML or JSON")
+  .option("--json", "print only JSON on standard output")
+  .action(async (file, options) =>
+    exit(await (await import("./spec.ts")).checkSpecFile(file, options)),
+  );
+
+program
   .command("doctor")
   .description("check the App and its repositories, and say how to fix each fault")
   .argument("[owner/repo]", "check this one alone, and run its set-up and gate in a job")

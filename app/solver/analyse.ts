@@ -1,7 +1,13 @@
 import type { SpecFinding } from "../../contracts/spec/finding.ts";
 import type { Spec } from "../../contracts/spec/spec.ts";
 import { linked } from "./coverage.ts";
-import { Encoding, type EncodedRequirement, type Example, type Formula } from "./encoding.ts";
+import {
+  Encoding,
+  unknownsOf,
+  type EncodedRequirement,
+  type Example,
+  type Formula,
+} from "./encoding.ts";
 import * as say from "./findings.ts";
 import { impasses } from "./impasses.ts";
 import { Logic, Undecided, type Assignment, type Solver, type Term, type Z3 } from "./z3.ts";
@@ -60,7 +66,7 @@ class Analysis {
     const given = this.#logic.equations(this.#encoding.assignment(values));
     const isAllowed = this.#solver.allows([...given, ...flagsOf(requirements)]);
     if (isAllowed && expect === "forbidden") {
-      const named = this.#encoding.namedBy(requirements);
+      const named = unknownsOf(requirements);
       const open = named.filter(({ name }) => !Object.hasOwn(values, name));
       const rest = this.#encoding.example(
         open,
@@ -77,7 +83,7 @@ class Analysis {
     const whens = this.#encoding.requirements.map(({ when }) => when);
     const someApplies = {
       term: this.#logic.any(whens.map(({ term }) => term)),
-      unknowns: this.#encoding.namedBy(whens),
+      unknowns: unknownsOf(whens),
       flag: this.#logic.flag(),
     };
     for (const { input } of impasses(this.#logic, [someApplies]))
@@ -116,7 +122,7 @@ class Analysis {
   }
 
   #example(formulas: Formula[], input: Assignment): Example {
-    const inputs = this.#encoding.namedBy(formulas).filter(({ isOutput }) => !isOutput);
+    const inputs = unknownsOf(formulas).filter(({ isOutput }) => !isOutput);
     return this.#encoding.example(inputs, input);
   }
 }

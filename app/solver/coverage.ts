@@ -1,4 +1,4 @@
-import type { Formula, Rule, Unknown } from "./encoding.ts";
+import { unknownsOf, type Formula, type Rule, type Unknown } from "./encoding.ts";
 import type { Assignment, Logic, Term } from "./z3.ts";
 
 /** Outputs that depend on each other are tried in every combination, up to this many. */
@@ -78,10 +78,6 @@ export class Coverage {
 
 export function only(constants: Term[], values: Assignment): Assignment {
   return new Map(constants.map((constant) => [constant, values.get(constant)!]));
-}
-
-export function unknownsOf(formulas: Formula[]): Unknown[] {
-  return [...new Set(formulas.flatMap(({ unknowns }) => unknowns))];
 }
 
 /** Splits formulas into the smallest groups that share no linking unknown. Each keeps its order. */

@@ -22,7 +22,7 @@ export interface Unknown {
 
 export interface Formula {
   term: Term;
-  /** In the order of the spec. */
+  /** In the order in which it names them. */
   unknowns: Unknown[];
 }
 
@@ -34,6 +34,10 @@ export interface Rule extends Formula {
 export interface EncodedRequirement extends Rule {
   id: string;
   when: Formula;
+}
+
+export function unknownsOf(formulas: Formula[]): Unknown[] {
+  return [...new Set(formulas.flatMap(({ unknowns }) => unknowns))];
 }
 
 /** A spec in Z3's terms. */
@@ -55,7 +59,7 @@ export class Encoding {
       const names = new Set(namesIn(expression));
       return {
         term: logic.simplify(this.#term(expression)),
-        unknowns: this.unknowns.filter(({ name }) => names.has(name)),
+        unknowns: [...names].map((name) => this.#named(name)),
       };
     };
     this.requirements = spec.requirements.map((requirement) => {
@@ -65,14 +69,9 @@ export class Encoding {
         when,
         flag: logic.flag(),
         term: logic.implies(when.term, demand.term),
-        unknowns: this.namedBy([when, demand]),
+        unknowns: unknownsOf([when, demand]),
       };
     });
-  }
-
-  namedBy(formulas: Formula[]): Unknown[] {
-    const named = new Set(formulas.flatMap(({ unknowns }) => unknowns));
-    return this.unknowns.filter((unknown) => named.has(unknown));
   }
 
   assignment(example: Example): Assignment {
@@ -87,6 +86,10 @@ export class Encoding {
     return Object.fromEntries(
       unknowns.map(({ name, type, term }) => [name, this.#value(type, values.get(term)!)]),
     );
+  }
+
+  #named(name: string): Unknown {
+    return this.unknowns.find((unknown) => unknown.name === name)!;
   }
 
   #declare(name: string, { type, min, max, values }: Variable, isOutput: boolean): Unknown {
@@ -132,7 +135,7 @@ export class Encoding {
     const { api, context } = this.#logic;
     switch (expression.kind) {
       case "variable":
-        return this.unknowns.find(({ name }) => name === expression.name)!.term;
+        return this.#named(expression.name).term;
       case "literal":
         return this.#literal(expression.type, expression.value);
       case "not":

@@ -1,5 +1,5 @@
-import { Coverage, only, unknownsOf } from "./coverage.ts";
-import type { Rule } from "./encoding.ts";
+import { Coverage, only } from "./coverage.ts";
+import { unknownsOf, type Rule } from "./encoding.ts";
 import { Undecided, type Assignment, type Logic } from "./z3.ts";
 
 const MAX_ROUNDS = 2000;

@@ -2,8 +2,15 @@ import { when, type Finding } from "../role.ts";
 import { ExpressionError, readCondition } from "./expression.ts";
 import { variablesOf, type Requirement, type Spec, type Value, type Variable } from "./spec.ts";
 
+const MAX_ROWS = 500;
+
 /** Everything that makes a spec malformed and that its schema cannot state. */
 export function checkSpec(spec: Spec): Finding[] {
+  const oversized = (["inputs", "outputs", "requirements", "witnesses"] as const).flatMap((part) =>
+    when(Object.keys(spec[part]).length > MAX_ROWS, part, `must have at most ${MAX_ROWS} entries.`),
+  );
+  if (oversized.length > 0) return oversized;
+
   const scope = variablesOf(spec);
   return [
     ...(["inputs", "outputs"] as const).flatMap((side) =>
@@ -13,6 +20,7 @@ export function checkSpec(spec: Spec): Finding[] {
           `${side}.${name}`,
           "must be named with letters, digits and _.",
         ),
+        ...when(/^(true|false|null|in)$/.test(name), `${side}.${name}`, "is a word of CEL's own."),
         ...when(
           side === "outputs" && Object.hasOwn(spec.inputs, name),
           `${side}.${name}`,
@@ -37,6 +45,11 @@ function checkVariable(field: string, { type, min, max, values }: Variable): Fin
   return [
     ...when(type === "enum" && !values?.length, field, "is an enum, and needs `values`."),
     ...when(type !== "enum" && values !== undefined, `${field}.values`, "is only for an enum."),
+    ...when(
+      (values?.length ?? 0) > MAX_ROWS,
+      `${field}.values`,
+      `must have at most ${MAX_ROWS} members.`,
+    ),
     ...when(new Set(values).size < (values?.length ?? 0), `${field}.values`, "has a member twice."),
     ...when(
       bounds.length > 0 && type !== "int" && type !== "real",

@@ -1,4 +1,4 @@
-import { parse, ParseError, type ASTNode } from "@marcbachmann/cel-js";
+import { Environment, ParseError, type ASTNode } from "@marcbachmann/cel-js";
 import { nearest } from "../spelling.ts";
 import type { Variable } from "./spec.ts";
 
@@ -35,6 +35,11 @@ export class ExpressionError extends Error {
   }
 }
 
+const MAX_CHARACTERS = 2000;
+/** `in` repeats its left side for each item, so a short text can stand for a vast expression. */
+const MAX_PARTS = 5000;
+const cel = new Environment({ limits: { maxDepth: 50 } });
+
 const NOUNS = {
   bool: "true or false",
   int: "an integer",
@@ -44,8 +49,13 @@ const NOUNS = {
 
 /** Reads a condition in the subset of CEL that specs use. Throws `ExpressionError`. */
 export function readCondition(source: string, scope: Scope): Expression {
+  if (source.length > MAX_CHARACTERS)
+    throw new ExpressionError(
+      `A condition has at most ${MAX_CHARACTERS} characters`,
+      MAX_CHARACTERS,
+    );
   try {
-    return asBool(parse(source).ast, scope);
+    return asBool(cel.parse(source).ast, scope);
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
     throw new ExpressionError(error.summary, error.range?.start ?? 0);
@@ -53,18 +63,15 @@ export function readCondition(source: string, scope: Scope): Expression {
 }
 
 export function namesIn(expression: Expression): string[] {
-  switch (expression.kind) {
-    case "variable":
-      return [expression.name];
-    case "literal":
-      return [];
-    case "binary":
-      return [expression.left, expression.right].flatMap(namesIn);
-    case "if":
-      return [expression.test, expression.ifTrue, expression.ifFalse].flatMap(namesIn);
-    default:
-      return namesIn(expression.operand);
-  }
+  return partsOf(expression).flatMap((part) => (part.kind === "variable" ? part.name : []));
+}
+
+/** Itself and all that is in it, from left to right. */
+function partsOf(expression: Expression, parts: Expression[] = []): Expression[] {
+  parts.push(expression);
+  for (const field of Object.values(expression))
+    if (typeof field === "object") partsOf(field, parts);
+  return parts;
 }
 
 function read(node: ASTNode, scope: Scope): Expression {
@@ -84,7 +91,7 @@ function read(node: ASTNode, scope: Scope): Expression {
       return binary(node.op, "bool", [asBool(node.args[0], scope), asBool(node.args[1], scope)]);
     case "==":
     case "!=":
-      return equality(node.op, ...node.args, scope);
+      return equality(node.op, read(node.args[0], scope), node.args, scope);
     case "<":
     case "<=":
     case ">":
@@ -116,8 +123,16 @@ function literal(node: Extract<ASTNode, { op: "value" }>): Expression {
   if (typeof value === "boolean") return { kind: "literal", type: "bool", value };
   if (typeof value === "string") return { kind: "literal", type: "enum", value };
   if (typeof value === "bigint") return { kind: "literal", type: "int", value: String(value) };
-  if (typeof value === "number") return { kind: "literal", type: "real", value: decimal(value) };
+  if (typeof value === "number")
+    return { kind: "literal", type: "real", value: digits(node, value) };
   return refuse(node, "Only true, false, numbers and strings can be used");
+}
+
+/** As typed where possible, since the parser rounds to 17 digits. */
+function digits(node: ASTNode, value: number): string {
+  const typed = node.input.slice(node.start, node.end);
+  if (!Number.isFinite(value)) refuse(node, "This number is too large");
+  return /^\d+\.\d+$/.test(typed) && typed.length > 15 ? typed : decimal(value);
 }
 
 const PLAIN = new Intl.NumberFormat("en", { useGrouping: false, maximumSignificantDigits: 21 });
@@ -200,16 +215,25 @@ function isDivisor(expression: Expression): boolean {
   return expression.kind === "literal" && Number(expression.value) !== 0;
 }
 
+/** Compares `left`, which was read from `first`, with `second`. */
 function equality(
   operator: "==" | "!=",
-  first: ASTNode,
-  second: ASTNode,
+  left: Expression,
+  [first, second]: [ASTNode, ASTNode],
   scope: Scope,
 ): Expression {
-  const sides = alike(second, read(first, scope), read(second, scope));
+  const right = read(second, scope);
+  const sides = alike(second, asMemberOf(right, left), asMemberOf(left, right));
   requireMembers(second, sides[1], sides[0], scope);
   requireMembers(first, sides[0], sides[1], scope);
   return binary(operator, "bool", sides);
+}
+
+/** Whoever wrote `values: [200, 404]` goes on to write `status == 404`. */
+function asMemberOf(other: Expression, written: Expression): Expression {
+  return other.type === "enum" && other.kind === "variable" && written.kind === "literal"
+    ? { kind: "literal", type: "enum", value: String(written.value) }
+    : written;
 }
 
 /** A misspelt member would only make its comparison false for ever. */
@@ -225,8 +249,11 @@ function requireMembers(node: ASTNode, written: Expression, other: Expression, s
 function membership(subject: ASTNode, list: ASTNode, scope: Scope): Expression {
   if (list.op !== "list" || list.args.length === 0)
     return refuse(list, "Expected a list with at least one item, such as [1, 2]");
+  const sought = read(subject, scope);
+  if (partsOf(sought).length * list.args.length > MAX_PARTS)
+    refuse(subject, "The left side of `in` is too large for so long a list");
   return list.args
-    .map((item) => equality("==", subject, item, scope))
+    .map((item) => equality("==", sought, [subject, item], scope))
     .reduce((left, right) => binary("||", "bool", [left, right]));
 }
 

@@ -16,6 +16,7 @@ import {
 import { benchSandbox } from "./sandbox.js";
 import { benchScale } from "./scale.js";
 import { runApart, runSideBySide } from "./schedule.js";
+import { benchSpec } from "./spec.js";
 import { reportTimeline } from "./timeline.js";
 import { fixedPlans, generatedPlan } from "./workloads.js";
 
@@ -26,7 +27,7 @@ program
   .name("npm run bench --")
   .addArgument(
     new Argument("[cases...]", "what to measure")
-      .choices([...USUAL, "planner", "panel", "cli", "sandbox", "scale", ...SERVICE])
+      .choices([...USUAL, "planner", "panel", "cli", "sandbox", "scale", "spec", ...SERVICE])
       .default(USUAL),
   )
   .option("--seconds-per-minute <seconds>", "the length of a plan-minute", positive, 6)
@@ -56,6 +57,7 @@ if (names.includes("sandbox")) await benchSandbox();
 if (names.includes("planner")) await benchPlanner();
 if (names.includes("panel")) await benchPanel(minuteMs);
 if (names.includes("cli")) await benchCli();
+if (names.includes("spec")) await benchSpec();
 if (names.includes("scale")) await benchScale();
 for (const name of SERVICE.filter((one) => names.includes(one))) {
   const run = { name, variant: "serve", about: 5, minuteMs: 60_000 };

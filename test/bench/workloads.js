@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { seeded } from "../support/seeded.js";
 import { range } from "./inputs.js";
 
 const GENERATED_CHILDREN = 10;
@@ -9,11 +10,8 @@ export const fixedPlans = Object.entries(
 
 /** Each child depends on up to two of the five before it, and its times span those of the fixed plans. */
 export function generatedPlan(seed) {
-  let state = Math.imul(seed, 0x9e3779b1);
-  function between(least, most) {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return least + Math.floor((state / 2 ** 32) * (most - least + 1));
-  }
+  const random = seeded(seed);
+  const between = (least, most) => least + Math.floor(random() * (most - least + 1));
   const children = range(GENERATED_CHILDREN, (at) => {
     const earlier = range(at && between(0, 2), () => `c${between(Math.max(1, at - 4), at)}`);
     return {

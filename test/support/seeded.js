@@ -1,0 +1,8 @@
+/** A `Math.random` that gives the same numbers for the same seed. */
+export function seeded(seed) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  return () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+}
