@@ -56,6 +56,8 @@ function assignRequirements(turn: Turn): void {
   plan.planning.orders.push({
     kind: "add",
     directions: [{ source: "plan", author: "Planloom", comment }],
+    // The spec is as it should be, so the drafter has no part in this.
+    spec: { revisions: 0, settled: true },
   });
   advancePlanning(turn);
 }

@@ -152,6 +152,7 @@ test("a requirement that an amendment adds gets a child", () => {
   const s = underSpec([R1, R2]);
   s.run();
   s.jobs();
+  s.plan().mode = "spec";
   s.bind([R1, R2, rule("R3")]);
   s.run();
   expect(s.jobs()).toEqual(["plan Add the files", "implement c", "review c", "review all"]);
