@@ -1,0 +1,162 @@
+import { namesIn, type Expression } from "../expression.ts";
+import type { Value } from "../spec.ts";
+import { clamp, stepOf, valueAt, type Axis } from "./axes.ts";
+import { comparesNumbers, distance, excess, partsOf, type Values } from "./evaluate.ts";
+
+const MAX_CASES = 300;
+const MAX_GOALS = 16;
+const TRIES = 6;
+const MAX_MOVES = 20;
+
+/** One step on each axis. */
+export type Case = number[];
+
+export function constantsIn(expression: Expression): number[] {
+  return partsOf(expression).flatMap((part) =>
+    part.kind === "literal" && (part.type === "int" || part.type === "real")
+      ? [Number(part.value)]
+      : [],
+  );
+}
+
+/**
+ * Inputs for which `when` can hold, on and beside every boundary of the two conditions: random
+ * draws would all but never hit those. Empty if the search finds no input at all.
+ */
+export function edgeCases(
+  axes: readonly Axis[],
+  when: Expression,
+  must: Expression,
+  examples: readonly Record<string, Value>[],
+): Case[] {
+  const whole = both(when, must);
+  const space = new Space(axes, whole);
+  const found = goalsIn(whole, axes).flatMap((goal) => space.reach(both(when, goal)));
+  // Examples come last, so that a new one does not change a test that can do without.
+  const bases =
+    found.length > 0 ? found : examples.flatMap((one) => space.climb(space.near(one), when) ?? []);
+  const cases = [...bases, ...bases.flatMap((base) => space.around(base))].filter(
+    (one) => distance(when, true, space.valuesAt(one)) === 0,
+  );
+  return space.distinct(cases).slice(0, MAX_CASES);
+}
+
+function both(left: Expression, right: Expression): Expression {
+  return { kind: "binary", type: "bool", operator: "&&", left, right };
+}
+
+/** Each choice that the inputs make, both ways. Those that take several inputs at once go first. */
+function goalsIn(whole: Expression, axes: readonly Axis[]): Expression[] {
+  const isInput = (name: string): boolean => axes.some((axis) => axis.name === name);
+  const choices = partsOf(whole)
+    .filter((part) => part.type === "bool" && namesIn(part).every(isInput))
+    .toSorted((a, b) => new Set(namesIn(b)).size - new Set(namesIn(a)).size);
+  return [
+    { kind: "literal", type: "bool", value: true } as const,
+    ...choices.flatMap((operand) => [operand, { kind: "not", type: "bool", operand } as const]),
+  ].slice(0, MAX_GOALS);
+}
+
+/** All cases, and the ways from one to another that matter to an expression. */
+class Space {
+  readonly #axes: readonly Axis[];
+  readonly #whole: Expression;
+  readonly #named: ReadonlySet<string>;
+  #seed = 1;
+
+  constructor(axes: readonly Axis[], whole: Expression) {
+    this.#axes = axes;
+    this.#whole = whole;
+    this.#named = new Set(namesIn(whole));
+  }
+
+  valuesAt(one: Case): Values {
+    return new Map(this.#axes.map((axis, at) => [axis.name, valueAt(axis, one[at] ?? 0)]));
+  }
+
+  near(values: Record<string, Value>): Case {
+    return this.#axes.map((axis) => stepOf(axis, values[axis.name] ?? 0));
+  }
+
+  /** Cases that differ only in what the expression does not name count as one. */
+  distinct(cases: readonly Case[]): Case[] {
+    const keyOf = (one: Case): string =>
+      String(this.#axes.map(({ name }, at) => this.#named.has(name) && one[at]));
+    return [...new Map(cases.map((one) => [keyOf(one), one])).values()];
+  }
+
+  /** A case that meets the goal, if a few climbs from random ones find it. */
+  reach(goal: Expression): Case[] {
+    for (let tries = 0; tries < TRIES; tries++) {
+      const start = this.#axes.map(({ low, high }) => low + this.#below(high - low + 1));
+      const top = this.climb(start, goal);
+      if (top) return top;
+    }
+    return [];
+  }
+
+  climb(start: Case, goal: Expression): [Case] | undefined {
+    const rate = (one: Case): number => distance(goal, true, this.valuesAt(one));
+    let best = { one: start, away: rate(start) };
+    for (let moves = 0; best.away > 0; moves++) {
+      const from = best;
+      for (const one of this.around(from.one)) {
+        const away = rate(one);
+        if (away < best.away) best = { one, away };
+      }
+      if (best === from || moves === MAX_MOVES) return undefined;
+    }
+    return [best.one];
+  }
+
+  /** The cases that differ from this one in one input, which is then at an edge. */
+  around(base: Case): Case[] {
+    return this.#axes.flatMap((axis, at) =>
+      this.#named.has(axis.name)
+        ? [...new Set(this.#edges(base, axis, at))].map((step) => base.with(at, step))
+        : [],
+    );
+  }
+
+  #edges(base: Case, axis: Axis, at: number): number[] {
+    const { name, type, low, high } = axis;
+    if (type === "bool" || type === "enum") return [...Array(high + 1).keys()];
+    const values = new Map(this.valuesAt(base));
+    const edges = partsOf(this.#whole)
+      .filter(comparesNumbers)
+      .filter((comparison) => namesIn(comparison).includes(name))
+      .flatMap((comparison) => {
+        const marks = marksOf(comparison, axis, base[at] ?? 0);
+        const signAt = (step: number): number =>
+          Math.sign(excess(comparison, values.set(name, valueAt(axis, step))));
+        // With an output in it, nobody knows yet where it turns.
+        if (Number.isNaN(signAt(low))) return marks;
+        return marks.slice(1).flatMap((mark, next) => turns(signAt, marks[next] ?? low, mark));
+      });
+    return [...edges, low, high, stepOf(axis, 0)];
+  }
+
+  #below(count: number): number {
+    this.#seed = (this.#seed * 48_271) % 2_147_483_647;
+    return Math.floor((this.#seed / 2_147_483_647) * count);
+  }
+}
+
+/** In order: the ends, each constant, and its multiples near `here`, at which `/` and `%` turn. */
+function marksOf(comparison: Expression, axis: Axis, here: number): number[] {
+  const steps = [0, ...constantsIn(comparison)].flatMap((constant) => {
+    const step = Math.round(constant * axis.scale);
+    const multiple = step === 0 ? 0 : here - (here % step);
+    return [step, -step, multiple, multiple + step];
+  });
+  const marks = [axis.low, axis.high, ...steps.flatMap((step) => [step - 1, step, step + 1])];
+  return [...new Set(marks.map((mark) => clamp(mark, axis.low, axis.high)))].sort((a, b) => a - b);
+}
+
+/** The neighbouring steps between which a sign changes, found by halving. */
+function turns(signAt: (step: number) => number, low: number, high: number): number[] {
+  if (Object.is(signAt(low), signAt(high))) return [];
+  if (high - low <= 1) return [low, high];
+  const middle = low + Math.floor((high - low) / 2);
+  return [...turns(signAt, low, middle), ...turns(signAt, middle, high)];
+}

@@ -1,0 +1,79 @@
+import { posix } from "node:path";
+import { decimal, namesIn, readCondition, type Expression } from "../expression.ts";
+import { variablesOf, type Requirement, type Spec, type Variable } from "../spec.ts";
+import { axisOf } from "./axes.ts";
+import { constantsIn, edgeCases } from "./cases.ts";
+import { go } from "./go.ts";
+import { javascript } from "./javascript.ts";
+import { quote, translate, type Language } from "./language.ts";
+import { helperPath, type Runner, type TestLayout } from "./layout.ts";
+import { python } from "./python.ts";
+import { rust } from "./rust.ts";
+
+const LANGUAGES: Record<Runner, Language | undefined> = {
+  vitest: javascript,
+  jest: javascript,
+  mocha: javascript,
+  node: javascript,
+  python,
+  go,
+  cargo: rust,
+  none: undefined,
+};
+
+const ALWAYS: Expression = { kind: "literal", type: "bool", value: true };
+
+/**
+ * A requirement's property test, always the same for the same arguments. There is none if no
+ * language fits, or if no input is found to which it applies, since that test could never pass.
+ */
+export function writeSkeleton(
+  spec: Pick<Spec, "inputs" | "outputs" | "witnesses">,
+  requirement: Requirement,
+  layout: TestLayout,
+  name: string,
+): string | undefined {
+  const language = LANGUAGES[layout.runner];
+  if (!language) return undefined;
+  const scope = variablesOf(spec);
+  const when = readCondition(requirement.when ?? "true", scope);
+  const must = readCondition(requirement.then, scope);
+  const constants = [when, must].flatMap(constantsIn);
+  const axes = Object.entries(spec.inputs).map(([key, input]) => axisOf(key, input, constants));
+  const examples = spec.witnesses.map(({ values }) => values);
+  const cases = edgeCases(axes, when, must, examples);
+  if (cases.length === 0) return undefined;
+
+  const isOutput = (key: string): boolean => Object.hasOwn(spec.outputs, key);
+  const say = (condition: Expression): string => translate(condition, language, isOutput);
+  const named = [when, must].flatMap(namesIn);
+  const [before, after] = namesIn(when).some(isOutput) ? [ALWAYS, when] : [when, ALWAYS];
+  return language.write({
+    layout,
+    name,
+    helper: posix.relative(`/${layout.folder}`, `/${helperPath(layout, name)}`),
+    title: quote(`${requirement.id}: ${requirement.statement}`, language),
+    axes,
+    cases,
+    outputs: Object.entries(spec.outputs)
+      .filter(([key]) => named.includes(key))
+      .map(([key, output]) => ({ name: key, type: output.type, valid: say(declared(key, output)) })),
+    when: { before: say(before), after: say(after) },
+    must: say(must),
+  });
+}
+
+/** That a variable is one of its members, or within its bounds. */
+function declared(name: string, { type, min, max, values = [] }: Variable): Expression {
+  const is = (operator: "==" | ">=" | "<=", value: string): Expression => {
+    const left = { kind: "variable", type, name } as const;
+    return { kind: "binary", type: "bool", operator, left, right: { kind: "literal", type, value } };
+  };
+  const [first = ALWAYS, ...rest] = [
+    ...values.map((member) => is("==", member)),
+    ...(min === undefined ? [] : [is(">=", decimal(min))]),
+    ...(max === undefined ? [] : [is("<=", decimal(max))]),
+  ];
+  const operator = type === "enum" ? "||" : "&&";
+  return rest.reduce((left, right) => ({ kind: "binary", type: "bool", operator, left, right }), first);
+}
