@@ -28,7 +28,15 @@ export async function placeSkeletons(
       continue;
     }
     const blob = await repository.git(["hash-object", "-w", "--stdin"], { input: text });
-    await repository.git(["update-index", "--add", "--replace", "--cacheinfo", "100644", blob, path]);
+    await repository.git([
+      "update-index",
+      "--add",
+      "--replace",
+      "--cacheinfo",
+      "100644",
+      blob,
+      path,
+    ]);
     await repository.git(["checkout-index", "-fu", "--", path]);
   }
   return wrong.map(([path]) => path);

@@ -70,6 +70,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
     kind: z.literal("implement"),
     task: implementer.task,
     discover: z.boolean(),
+    /** The spec's generated tests by path, for the checkout. `null` removes a file. */
+    skeletons: z.record(z.string(), z.string().nullable()).optional(),
     /** Whether `commit` has passed the gate, so that an answer with no change needs none. */
     gated: z.boolean().default(false),
     /** The commit below all of the work's own change. */

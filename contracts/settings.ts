@@ -2,6 +2,7 @@ import * as z from "zod";
 import { SECOND_OPINION } from "./panel.ts";
 import { qaSettings } from "./qa.ts";
 import { roles } from "./roles/index.ts";
+import { specTestSettings } from "./spec/skeletons/layout.ts";
 
 export const SETTINGS_PATH = ".github/planloom.yml";
 
@@ -216,6 +217,7 @@ export const settingsSchema = z
     limits: limits.prefault({}),
     sandbox: sandbox.prefault({}),
     qa: qaSettings.optional(),
+    spec_tests: specTestSettings.optional(),
     protected_paths: strings("More paths that agents may not change, as `.gitignore` patterns."),
     layers: z
       .record(z.string().trim().min(1), z.string().trim().min(1, "must not be empty"))

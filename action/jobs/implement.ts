@@ -15,8 +15,9 @@ import { runSetup, trySetup } from "../commands.ts";
 import { Gate } from "../gate.ts";
 import { Inbox } from "../inbox.ts";
 import { failureOf } from "../job-stopped.ts";
-import { runRole } from "../run-role.ts";
+import { runRole, type Inspection } from "../run-role.ts";
 import type { Session } from "../session.ts";
+import { checkObligations, placeSkeletons } from "../skeletons.ts";
 import { Steering } from "../steering.ts";
 import { discover } from "./discover.ts";
 
@@ -28,6 +29,7 @@ export async function implement(session: Session, job: JobOf<"implement">): Prom
   // Earlier work on this task may be what broke the set-up, and then it is the agent's to fix.
   const broken = job.task.resumed ? await trySetup(session) : await runSetup(session);
   const discovery = job.discover ? await discover(session, job.task) : job.task.discovery;
+  await placeSkeletons(session, job);
 
   const steering = new Steering(session);
   const inbox = new Inbox(steering, job.task.concerns);
@@ -37,6 +39,7 @@ export async function implement(session: Session, job: JobOf<"implement">): Prom
     { ...job.task, discovery },
     broken ? [gateFeedback(broken)] : [],
     !broken && (job.gated || !job.task.resumed),
+    async (report) => (isFinished(report) ? checkObligations(session, job) : []),
   )
     .catch((error: unknown): Work => ({ failure: failureOf(error) }))
     .finally(() => steering.stop());
@@ -67,6 +70,7 @@ async function workUntilSettled(
   first: ImplementerTask,
   setUp: readonly Feedback[],
   isGated: boolean,
+  inspect: Inspection<Implementation>,
 ): Promise<Work> {
   const { inbox, workspace } = session;
   let task = first;
@@ -79,7 +83,7 @@ async function workUntilSettled(
   await inbox.steering.look();
   for (;;) {
     const concerns = inbox.brief([...setUp, ...(sentBack ? [sentBack] : [])]);
-    const result = await runRole(session, implementer, { ...task, concerns });
+    const result = await runRole(session, implementer, { ...task, concerns }, inspect);
     const report = isQuestion(result) ? undefined : { ...wording, ...result };
     const finished = report && isFinished(report);
     if (report) {

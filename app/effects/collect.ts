@@ -23,7 +23,8 @@ import { maskSecrets, maskTexts } from "../../contracts/secrets.ts";
 import { clip } from "../../contracts/text.ts";
 import { rejectionMessage, validate } from "../../contracts/validate.ts";
 import type { Outcome, Usage } from "../flow/effect.ts";
-import { protectedIn, repoOf } from "../flow/lookup.ts";
+import { itemsOf, protectedIn, repoOf } from "../flow/lookup.ts";
+import { frozenFor } from "../flow/spec/obligations.ts";
 import type { Failure } from "../flow/stop.ts";
 import { BadArtifact, downloadArtifact } from "../github/artifacts.ts";
 import type { RepoClient } from "../github/client.ts";
@@ -182,9 +183,10 @@ async function checkedChange(
   if (code.length > 0) throw new BadArtifact(rejectionMessage(code));
   const sides =
     job.kind === "resolve" ? await sidesOf(client, job, takenFromOurs(change)) : undefined;
+  const item = itemsOf(plan).find((one) => one.job?.id === job.id);
   const settings = {
     ...repoOf(plan, { repo: slug }).settings,
-    protected_paths: protectedIn(plan, slug),
+    protected_paths: [...protectedIn(plan, slug), ...(item ? frozenFor(plan, item) : [])],
   };
   const rules = { settings, sides, origin: originAt(client, job.commit) };
   if (failure) return acceptablePart(change, rules);

@@ -24,6 +24,7 @@ import { checkPrerequisite } from "./prerequisite.ts";
 import { checkProbe } from "./probe.ts";
 import { readNeighbour } from "./read-repository.ts";
 import { showHandlers } from "./show.ts";
+import { readTests } from "./spec-tests.ts";
 import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
 import { notebookHandlers } from "./upkeep/notebook.ts";
 import { postVerdict } from "./verdict.ts";
@@ -86,6 +87,7 @@ export const handlers: Handlers = {
     await editPull(client, number, { title });
     return { title };
   },
+  "read-tests": readTests,
   "read-checks": async ({ client, plan, slug }, { head }) => ({
     head,
     checks: await readChecks(client, head, repoOf(plan, { repo: slug }).defaultBranch),

@@ -11,6 +11,7 @@ import { loadPlan, usdPerPoint } from "../store/plans.ts";
 import { stopReason } from "../views/stops.ts";
 import type { Handler } from "./context.ts";
 import { readSettings } from "./read-settings.ts";
+import { readLayout } from "./spec-tests.ts";
 
 /** Finds, before any money is spent, whatever would keep a plan from running in a repository. */
 export const readRepository: Handler<"read-setup"> = async ({ db, github, client, slug, plan }) => {
@@ -38,6 +39,10 @@ export const readRepository: Handler<"read-setup"> = async ({ db, github, client
       writesWorkflows: permissions["workflows"] === "write",
       rules: { default: onDefault, plan: onPlan },
       settings: parsed.settings,
+      testLayout:
+        String(plan.mode) === "spec"
+          ? await readLayout(client, repo.defaultBranch, parsed.settings)
+          : undefined,
       usdPerPoint: await usdPerPoint(db, repo.id),
     },
   };

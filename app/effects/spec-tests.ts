@@ -7,7 +7,7 @@ import { chooseLayout, LAYOUT_FILES } from "../flow/spec/layout.ts";
 import { Project } from "../flow/upkeep/toolchains/project.ts";
 import type { RepoClient } from "../github/client.ts";
 import { requireRef } from "../github/refs.ts";
-import { readTopLevel } from "../github/repos.ts";
+import { readTexts } from "../github/repos.ts";
 import { readSnapshot } from "../github/trees.ts";
 import type { Handler } from "./context.ts";
 
@@ -17,7 +17,8 @@ export async function readLayout(
   settings: Settings,
 ): Promise<TestLayout> {
   const head = await requireRef(client, branchRef(branch));
-  const { names, texts } = await readTopLevel(client, head, LAYOUT_FILES);
+  const names = [...(await readSnapshot(client, head, [])).entries.keys()];
+  const texts = await readTexts(client, head, names, LAYOUT_FILES);
   return chooseLayout(new Project(names, texts), settings);
 }
 
@@ -30,7 +31,10 @@ export const readTests: Handler<"read-tests"> = async ({ client }, asked) => {
     ([path, { mode }]) =>
       mode !== FOLDER_MODE &&
       folders.includes(posix.dirname(path)) &&
-      posix.basename(path).replace(/^test_/, "").startsWith(prefix),
+      posix
+        .basename(path)
+        .replace(/^test_/, "")
+        .startsWith(prefix),
   );
   return { key, blobs: Object.fromEntries(own.map(([path, { sha }]) => [path, sha])) };
 };

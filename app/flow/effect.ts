@@ -157,6 +157,10 @@ interface Effects {
   dequeue: [{ nodeId: string }, void];
   "mark-ready": [{ nodeId: string }, void];
   "close-pull": [{ number: number }, void];
+  "read-tests": [
+    { key: string; commit: string; beside: string[]; prefix: string },
+    { key: string; blobs: Record<string, string> },
+  ];
   "read-checks": [{ head: string }, { head: string; checks: Check[] }];
   rerun: [{ id: number; attempt: number }, { id: number; started: boolean }];
   "read-discussion": [{ number: number }, Discussion];

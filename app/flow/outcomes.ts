@@ -32,6 +32,7 @@ import { showReports } from "./show.ts";
 import { specFileReports } from "./spec/committing.ts";
 import { specJobs } from "./spec/job.ts";
 import { solverReports } from "./spec/rounds.ts";
+import { obligationReports } from "./spec/obligations.ts";
 import type { Reports } from "./turn.ts";
 import { checkupJobs, checkupReports } from "./upkeep/checkup.ts";
 import { upkeepReports } from "./upkeep/upkeep.ts";
@@ -59,6 +60,7 @@ export const reports = {
   ...approvalReports,
   ...filingReports,
   ...deliveryReports,
+  ...obligationReports,
   ...prerequisiteReports,
   ...refreshReports,
   ...probeReports,

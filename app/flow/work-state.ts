@@ -13,6 +13,7 @@ import type { Docs } from "./review/docs.ts";
 import type { Qa, QaRound } from "./review/qa-state.ts";
 import type { Finding, Recheck } from "./review/rounds.ts";
 import type { Meanings } from "./spec/meaning.ts";
+import type { TestsSeen } from "./spec/obligations.ts";
 
 /** Something that is implemented, reviewed and merged. */
 export type Work = Child | PlanPull;
@@ -195,6 +196,7 @@ export interface Revision {
   /** Why nothing needed to change. */
   noop?: string;
   gateFailure?: CommandFailure;
+  tests?: TestsSeen;
   /** The work's own implementer made it, and ran the gate on it. */
   authored?: boolean;
   /** The paths in which an agent settled a conflict. */

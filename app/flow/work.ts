@@ -23,6 +23,7 @@ import { needsQa, startQa } from "./review/qa.ts";
 import { fixTitle } from "./review/title.ts";
 import { postReview, startReviewing } from "./review/verdict.ts";
 import { writeSpec } from "./spec/committing.ts";
+import { awaitsTests } from "./spec/obligations.ts";
 import { Turn } from "./turn.ts";
 import type { Work } from "./work-state.ts";
 
@@ -85,6 +86,7 @@ function takeNextStep(turn: Turn, work: Work): void {
   const { revision, pull } = work;
   if (work.kind === "plan-pull" && !pull) return;
   if (pull && readChecks(turn, work)) return;
+  if (awaitsTests(turn, work)) return;
   if (breakageOf(turn.plan, work)) return startRepairing(turn, work);
   if (!revision || revision.partial || openConcerns(work).length > 0)
     return startImplementing(turn, work);

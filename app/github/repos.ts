@@ -95,6 +95,19 @@ export async function readTextFile(
   return new TextDecoder().decode(Buffer.from(response.data.content, "base64"));
 }
 
+/** The text of each of these files that is among `names`. */
+export async function readTexts(
+  client: RepoClient,
+  commit: string,
+  names: readonly string[],
+  wanted: readonly string[],
+): Promise<Record<string, string>> {
+  const texts = wanted
+    .filter((name) => names.includes(name))
+    .map(async (name) => [name, (await readTextFile(client, name, commit)) ?? ""] as const);
+  return Object.fromEntries(await Promise.all(texts));
+}
+
 /** A bot passes on anybody's words, so it counts as no writer. */
 export async function isByWriter(
   client: RepoClient,

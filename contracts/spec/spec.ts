@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { list, text } from "../fields.ts";
 import { probe } from "../probe.ts";
+import { obligationsField } from "./skeletons/obligation.ts";
 
 const variable = z.strictObject({
   type: z.enum(["bool", "int", "real", "enum"]),
@@ -58,6 +59,7 @@ export const specFields = {
     .optional()
     .describe("The inputs that requirements name."),
   outputs: specSchema.shape.outputs.unwrap().optional().describe("The outputs that they name."),
+  obligations: obligationsField,
 };
 
 export function variablesOf({

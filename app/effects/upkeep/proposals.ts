@@ -9,7 +9,7 @@ import { createCommit, newFiles } from "../../github/commits.ts";
 import { defineLabel } from "../../github/issues.ts";
 import { openPull, pullFrom } from "../../github/pulls.ts";
 import { moveRefs, requireRef } from "../../github/refs.ts";
-import { readRepo, readTextFile } from "../../github/repos.ts";
+import { readRepo, readTextFile, readTexts } from "../../github/repos.ts";
 import { readSnapshot } from "../../github/trees.ts";
 import { titleFor } from "../../views/conventions.ts";
 import { pinIn, withPin } from "../../views/pin.ts";
@@ -61,12 +61,8 @@ export async function proposeOnboarding(
     publishAction(client, repo.nodeId, action),
   ]);
   const names = [...entries.keys()].filter((path) => !path.includes("/"));
-  const texts = await Promise.all(
-    TOOLCHAIN_FILES.filter((name) => names.includes(name)).map(
-      async (name) => [name, (await readTextFile(client, name, head)) ?? ""] as const,
-    ),
-  );
-  const toolchain = proposeToolchain(names, Object.fromEntries(texts));
+  const texts = await readTexts(client, head, names, TOOLCHAIN_FILES);
+  const toolchain = proposeToolchain(names, texts);
   const keepsSettings = holdsDefaults || entries.has(SETTINGS_PATH);
   for (const { name, purpose } of START_LABELS) await defineLabel(client, name, purpose);
   return propose(client, repo, head, {

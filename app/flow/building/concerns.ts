@@ -22,7 +22,7 @@ export function queuedConcerns(work: Work): Feedback[] {
  * so a job that dies loses none of it.
  */
 export function openConcerns(work: Work): Feedback[] {
-  const { gateFailure } = work.revision ?? {};
+  const { gateFailure, tests } = work.revision ?? {};
   const review = currentReview(work);
   return [
     ...queuedConcerns(work),
@@ -30,6 +30,7 @@ export function openConcerns(work: Work): Feedback[] {
       ? reviewerFeedback(review)
       : []),
     ...(gateFailure ? [gateFeedback(gateFailure)] : []),
+    ...(tests?.unmet ?? []),
     ...checksOf(work)
       .filter((check) => kindOf(check) === "failed")
       .map(({ name, evidence }): Feedback => ({

@@ -14,6 +14,7 @@ import type { FactOf } from "../fact.ts";
 import { isPaused, isWork, itemsOf, protectedIn, repoOf, required } from "../lookup.ts";
 import type { ActiveJob, Item, Plan } from "../plan.ts";
 import { isReading } from "../planning/reading.ts";
+import { frozenFor } from "../spec/obligations.ts";
 import { specFieldsFor } from "../spec/requirements.ts";
 import type { Reports, Turn } from "../turn.ts";
 import { charge, excuse, limitsWithin, parkIfSpent } from "./budget.ts";
@@ -105,7 +106,7 @@ export function jobReports(rules: JobRules): Reports {
       const limits = limitsWithin(usual.limits, required(job.reserved, "the job's reservation"));
       const settings = {
         ...usual,
-        protected_paths: protectedIn(turn.plan, item.repo),
+        protected_paths: [...protectedIn(turn.plan, item.repo), ...frozenFor(turn.plan, item)],
         limits,
       };
       const { commit, base } = found;

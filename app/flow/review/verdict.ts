@@ -13,6 +13,7 @@ import { currentReview, isFinal, liveChildren, required, targetOf } from "../loo
 import type { Plan } from "../plan.ts";
 import { addressFailures, requirementsToJudge } from "../spec/requirements.ts";
 import { bindingSpec } from "../spec/state.ts";
+import { obligationsOf } from "../spec/obligations.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 import { checksOf } from "./checks.ts";
@@ -51,6 +52,7 @@ const review: JobRule<"review", Work> = {
     task: {
       ...commonTask(plan, work),
       requirements: bindingSpec(plan) && requirementsToJudge(plan, work),
+      obligations: obligationsOf(plan, work),
       history: work.history,
       final: isFinal(work) && !plan.guest,
       fixes: [...uncheckedFixes(work), ...findingsToCheck(work)],

@@ -14,7 +14,8 @@ export const LAYOUT_FILES = ["package.json", "Cargo.toml", ...JS_SETTINGS, ...PY
 const JS_RUNNERS = ["vitest", "jest", "mocha"] as const;
 
 /** A pattern for test files: its folder, and how their names end. */
-const TEST_GLOB = /(?<![\w!*./-])(?:\.\/)?((?:\w[\w.-]*\/)*)(?:\*\*\/)?\*([._-](?:test|spec))\.([cm]?[jt]s\b)?/;
+const TEST_GLOB =
+  /(?<![\w!*./-])(?:\.\/)?((?:\w[\w.-]*\/)*)(?:\*\*\/)?\*([._-](?:test|spec))\.([cm]?[jt]s\b)?/;
 
 /** Where a project's usual test command will find a new test. The settings overrule its files. */
 export function chooseLayout(
@@ -45,7 +46,10 @@ function runnerOf(project: Project, gate: string): Runner {
 function jsRunnerOf(project: Project, gate: string): Runner | undefined {
   const manifest = project.data("package.json");
   const commands = `${testScripts(project)}\n${gate}`;
-  const installed = { ...tableAt(manifest, "dependencies"), ...tableAt(manifest, "devDependencies") };
+  const installed = {
+    ...tableAt(manifest, "dependencies"),
+    ...tableAt(manifest, "devDependencies"),
+  };
   return (
     JS_RUNNERS.find((name) => commands.includes(name)) ??
     (/\b(node|tsx)\b.*\s--test\b/.test(commands) ? "node" : undefined) ??
@@ -68,7 +72,8 @@ function usualLayout(project: Project, runner: Runner, suffix?: string): Partial
       return { folder: cargoFolder(project) };
     case "python": {
       const [, listed] =
-        /^testpaths\s*=[\s["']*(?:\.\/)?(\w[\w/-]*\w)/m.exec(project.text(...PYTHON_SETTINGS)) ?? [];
+        /^testpaths\s*=[\s["']*(?:\.\/)?(\w[\w/-]*\w)/m.exec(project.text(...PYTHON_SETTINGS)) ??
+        [];
       // unittest looks only in packages, which a new folder is not.
       return { folder: listed ?? project.find("tests", "test") ?? "." };
     }
@@ -98,7 +103,8 @@ function jsLayout(project: Project, runner: Runner, chosen?: string): Partial<Te
     .replace(/\b(exclude|ignore|collectCoverageFrom)\w*["']?\s*:\s*\[[^\]]*\]/g, "")
     .replaceAll("<rootDir>/", "");
   const [, globbed, mark, extension] = TEST_GLOB.exec(settings) ?? [];
-  const [, root] = /\b(?:roots|rootDir)["']?\s*:[\s[]*["'](?:\.\/)?(\w[\w/-]*)/.exec(settings) ?? [];
+  const [, root] =
+    /\b(?:roots|rootDir)["']?\s*:[\s[]*["'](?:\.\/)?(\w[\w/-]*)/.exec(settings) ?? [];
   const readsTypes =
     runner === "vitest" ||
     /\b(tsx|ts-node|ts-jest|strip-types)\b|@swc\/jest|next\/jest|preset-typescript/.test(

@@ -8,7 +8,7 @@ import { missingFiles, type Obligation } from "../../../contracts/spec/skeletons
 import { writeSkeleton } from "../../../contracts/spec/skeletons/skeleton.ts";
 import type { Requirement } from "../../../contracts/spec/spec.ts";
 import type { Feedback } from "../../../contracts/task.ts";
-import { graphOf, isWork, liveChildren, repoOf } from "../lookup.ts";
+import { graphOf, liveChildren, repoOf } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Child, Work } from "../work-state.ts";
@@ -75,7 +75,7 @@ export function awaitsTests(turn: Turn, work: Work): boolean {
   return true;
 }
 
-export const obligationReports: Reports<Work> = {
+export const obligationReports: Pick<Reports<Work>, "read-tests"> = {
   "read-tests"({ plan }, work, { key, blobs }) {
     const { revision } = work;
     if (!revision || key !== keyOf(plan, work)) return;
@@ -98,9 +98,11 @@ export const obligationReports: Reports<Work> = {
         problem: `${file} belongs to no requirement any more, and has been taken out of your checkout. Leave it out.`,
       })),
     ];
-    const unmet = problems.map(
-      ({ file, problem }): Feedback => ({ source: "plan", comment: problem, file }),
-    );
+    const unmet = problems.map(({ file, problem }): Feedback => ({
+      source: "plan",
+      comment: problem,
+      file,
+    }));
     revision.tests = { key, unmet, retired };
   },
 };

@@ -16,7 +16,7 @@ const ORDERS: Partial<Record<Binary["operator"], readonly number[]>> = {
   ">=": [0, 1],
 };
 
-export function comparesNumbers(one: Expression): one is Binary {
+export function comparesNumbers(one: Expression): one is Binary & { type: "bool" } {
   return (
     one.kind === "binary" &&
     one.type === "bool" &&

@@ -8,7 +8,13 @@ const KEYWORDS =
   "break case chan const continue default defer else fallthrough for func go goto if import interface map package range return select struct switch type var";
 const TYPES = { bool: "bool", int: "int64", real: "float64", enum: "string" };
 const BIG = { int: "big.Int", real: "big.Float" };
-const METHODS: Record<string, string> = { "+": "Add", "-": "Sub", "*": "Mul", "/": "Quo", "%": "Rem" };
+const METHODS: Record<string, string> = {
+  "+": "Add",
+  "-": "Sub",
+  "*": "Mul",
+  "/": "Quo",
+  "%": "Rem",
+};
 
 const field = (name: string): string => fieldName(name, KEYWORDS);
 
@@ -33,7 +39,8 @@ export const go: Language = {
 };
 
 function decode({ type, members, scale }: Axis, step: string): string {
-  if (type === "enum") return `[]string{${members.map((one) => quote(one, go)).join(", ")}}[${step}]`;
+  if (type === "enum")
+    return `[]string{${members.map((one) => quote(one, go)).join(", ")}}[${step}]`;
   return { bool: `${step} == 1`, int: step, real: `float64(${step}) / ${asFloat(scale)}` }[type];
 }
 
@@ -46,7 +53,9 @@ function struct(fields: readonly Pick<Axis, "name" | "type">[]): string {
 function write(outline: Outline): string {
   const { layout, name: test, helper, title, axes, cases, outputs, when, must } = outline;
   const folder = posix.basename(layout.folder).replace(/\W|^\d/g, "_");
-  const fields = axes.map((axis, at) => `input.${field(axis.name)} = ${decode(axis, `row[${at}]`)}`);
+  const fields = axes.map(
+    (axis, at) => `input.${field(axis.name)} = ${decode(axis, `row[${at}]`)}`,
+  );
   const checks = outputs.map(({ name, type, valid }) => {
     const value = `output.${field(name)}`;
     const finite = type === "real" ? `!math.IsNaN(${value}) && !math.IsInf(${value}, 0) && ` : "";
@@ -72,7 +81,7 @@ type ${test}_input ${struct(axes)}
 type ${test}_output ${struct(outputs)}
 
 func Test_${test}(t *testing.T) {
-	t.Log(${title})
+	t.Logf("%s", ${title})
 	ranges := [][]int64{${table(rangesOf(axes), "{}", "\t\t")}
 	}
 	edges := [][]int64{${table(cases, "{}", "\t\t")}

@@ -25,7 +25,8 @@ export const javascript: Language = {
 };
 
 function decode({ type, members, scale }: Axis, step: string): string {
-  if (type === "enum") return `[${members.map((one) => quote(one, javascript)).join(", ")}][${step}]`;
+  if (type === "enum")
+    return `[${members.map((one) => quote(one, javascript)).join(", ")}][${step}]`;
   return { bool: `${step} === 1`, int: step, real: `${step} / ${scale}` }[type];
 }
 

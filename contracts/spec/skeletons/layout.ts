@@ -25,7 +25,6 @@ export const specTestSettings = z.strictObject({
     .optional()
     .describe("For JavaScript and TypeScript: how a test file's name ends, such as `.spec.ts`."),
 });
-export type SpecTestSettings = z.infer<typeof specTestSettings>;
 
 /** How a project wants its tests. */
 export interface TestLayout {

@@ -14,7 +14,9 @@ export const rust: Language = {
   escape: bracedEscape,
   variable(side, name, type) {
     const value = `${side}.${field(name)}`;
-    return { bool: value, int: `i128::from(${value})`, real: value, enum: `${value}.as_str()` }[type];
+    return { bool: value, int: `i128::from(${value})`, real: value, enum: `${value}.as_str()` }[
+      type
+    ];
   },
   number: (digits, type) => `${digits}_${type === "int" ? "i128" : "f64"}`,
   toReal: (operand) => `(${operand} as f64)`,

@@ -39,7 +39,7 @@ export function writeSkeleton(
   const when = readCondition(requirement.when ?? "true", scope);
   const must = readCondition(requirement.then, scope);
   const constants = [when, must].flatMap(constantsIn);
-  const axes = Object.entries(spec.inputs).map(([key, input]) => axisOf(key, input, constants));
+  const axes = byName(spec.inputs).map(([key, input]) => axisOf(key, input, constants));
   const examples = spec.witnesses.map(({ values }) => values);
   const cases = edgeCases(axes, when, must, examples);
   if (cases.length === 0) return undefined;
@@ -55,19 +55,34 @@ export function writeSkeleton(
     title: quote(`${requirement.id}: ${requirement.statement}`, language),
     axes,
     cases,
-    outputs: Object.entries(spec.outputs)
+    outputs: byName(spec.outputs)
       .filter(([key]) => named.includes(key))
-      .map(([key, output]) => ({ name: key, type: output.type, valid: say(declared(key, output)) })),
+      .map(([key, output]) => ({
+        name: key,
+        type: output.type,
+        valid: say(declared(key, output)),
+      })),
     when: { before: say(before), after: say(after) },
     must: say(must),
   });
+}
+
+/** An amendment that only reorders them changes no test. */
+function byName(variables: Record<string, Variable>): [string, Variable][] {
+  return Object.entries(variables).toSorted(([a], [b]) => (a < b ? -1 : 1));
 }
 
 /** That a variable is one of its members, or within its bounds. */
 function declared(name: string, { type, min, max, values = [] }: Variable): Expression {
   const is = (operator: "==" | ">=" | "<=", value: string): Expression => {
     const left = { kind: "variable", type, name } as const;
-    return { kind: "binary", type: "bool", operator, left, right: { kind: "literal", type, value } };
+    return {
+      kind: "binary",
+      type: "bool",
+      operator,
+      left,
+      right: { kind: "literal", type, value },
+    };
   };
   const [first = ALWAYS, ...rest] = [
     ...values.map((member) => is("==", member)),
@@ -75,5 +90,8 @@ function declared(name: string, { type, min, max, values = [] }: Variable): Expr
     ...(max === undefined ? [] : [is("<=", decimal(max))]),
   ];
   const operator = type === "enum" ? "||" : "&&";
-  return rest.reduce((left, right) => ({ kind: "binary", type: "bool", operator, left, right }), first);
+  return rest.reduce(
+    (left, right) => ({ kind: "binary", type: "bool", operator, left, right }),
+    first,
+  );
 }
