@@ -1,5 +1,6 @@
 import { describeErrors } from "../../contracts/settings-layers.ts";
 import { planBranch, repoOf } from "../flow/lookup.ts";
+import { isSpecFirst } from "../flow/planning/modes.ts";
 import { currentName, nameIn } from "../flow/reach/sites.ts";
 import { route } from "../flow/routes.ts";
 import { ignoring } from "../github/errors.ts";
@@ -39,10 +40,9 @@ export const readRepository: Handler<"read-setup"> = async ({ db, github, client
       writesWorkflows: permissions["workflows"] === "write",
       rules: { default: onDefault, plan: onPlan },
       settings: parsed.settings,
-      testLayout:
-        String(plan.mode) === "spec"
-          ? await readLayout(client, repo.defaultBranch, parsed.settings)
-          : undefined,
+      testLayout: isSpecFirst(plan)
+        ? await readLayout(client, repo.defaultBranch, parsed.settings)
+        : undefined,
       usdPerPoint: await usdPerPoint(db, repo.id),
     },
   };

@@ -31,10 +31,18 @@ export async function benchSpec() {
 /** The shell's `times` counts the solver's process too. */
 async function check(file) {
   const command = [process.execPath, BUILT, "spec", file, "--json"];
-  const { stdout, stderr, durationMs } = await execa("sh", ["-c", '"$@"; times >&2', "sh", ...command], {
-    extendEnv: false,
-    env: bareEnvironment(),
-  });
+  const { stdout, stderr, durationMs } = await execa(
+    "sh",
+    ["-c", '"$@"; times >&2', "sh", ...command],
+    {
+      extendEnv: false,
+      env: bareEnvironment(),
+    },
+  );
   const seconds = [...stderr.matchAll(/(\d+)m([\d.]+)s/g)].map(([, m, s]) => m * 60 + Number(s));
-  return { findings: JSON.parse(stdout).findings, ms: durationMs, processorMs: sum(seconds) * 1000 };
+  return {
+    findings: JSON.parse(stdout).findings,
+    ms: durationMs,
+    processorMs: sum(seconds) * 1000,
+  };
 }

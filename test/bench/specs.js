@@ -59,7 +59,9 @@ const shapes = {
     const random = seeded(size);
     const below = (limit) => Math.floor(random() * limit);
     const test = () =>
-      random() < 0.5 ? `${below(2) ? "!" : ""}is${below(8)}` : `n${below(6)} ${"<>"[below(2)]} ${below(1000)}`;
+      random() < 0.5
+        ? `${below(2) ? "!" : ""}is${below(8)}`
+        : `n${below(6)} ${"<>"[below(2)]} ${below(1000)}`;
     const demand = () =>
       random() < 0.5
         ? `${below(2) ? "!" : ""}may${below(8)} || may${below(8)}`
@@ -73,7 +75,11 @@ const shapes = {
 
   "Price table, with three faults": (size) => {
     const { rules, ...table } = shapes["Price table"](size);
-    const faults = [['region == "r1" && grams == 250', "cents < 300"], ["grams < 0", "cents == 0"], rules[3]];
+    const faults = [
+      ['region == "r1" && grams == 250', "cents < 300"],
+      ["grams < 0", "cents == 0"],
+      rules[3],
+    ];
     return { ...table, rules: [...rules.slice(0, -3), ...faults] };
   },
 

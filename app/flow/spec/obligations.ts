@@ -8,11 +8,11 @@ import { missingFiles, type Obligation } from "../../../contracts/spec/skeletons
 import { writeSkeleton } from "../../../contracts/spec/skeletons/skeleton.ts";
 import type { Requirement } from "../../../contracts/spec/spec.ts";
 import type { Feedback } from "../../../contracts/task.ts";
-import { graphOf, liveChildren, repoOf } from "../lookup.ts";
+import { graphOf, repoOf } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Child, Work } from "../work-state.ts";
-import { requirementsOf } from "./requirements.ts";
+import { ownersOf } from "./requirements.ts";
 import { bindingSpec } from "./state.ts";
 
 /** What the App has seen of a revision's tests. */
@@ -166,9 +166,7 @@ function proofOf(plan: Plan, requirement: Requirement): Proof | undefined {
 
 /** Of several children that verify a requirement, only the last to be built can pass its test. */
 function ownerOf(plan: Plan, id: string): Child | undefined {
-  const verifiers = liveChildren(plan).filter((child) =>
-    requirementsOf(plan, child).some((one) => one.id === id),
-  );
+  const verifiers = ownersOf(plan, id);
   const below = verifiers.flatMap((child) => ancestors(graphOf(plan.children), child.id));
   return verifiers.findLast((child) => !below.includes(child.id));
 }
