@@ -122,10 +122,9 @@ export function rulesFor(plan: Plan, work: Work): Rules {
   return repoOf(plan, work).rules[isFinal(work) ? "default" : "plan"];
 }
 
-/** The request's repository chooses for the whole plan. A spec needs a plan PR to be kept in. */
+/** The request's repository chooses for the whole plan. */
 export function branchModel(plan: Plan): Settings["branch_model"] {
-  const chosen = repoOf(plan, plan.request).settings.branch_model;
-  return chosen === "per-child" && isSpecFirst(plan) ? "continuous" : chosen;
+  return repoOf(plan, plan.request).settings.branch_model;
 }
 
 export function branchRef(branch: string): string {

@@ -50,6 +50,8 @@ interface WorkBase extends ItemBase {
   /** Some revision of it has been approved. */
   passed?: boolean;
   ledger?: LedgerState;
+  /** The last version of the spec that was committed to its branch. */
+  specVersion?: number;
   paused?: boolean;
   history: Attempt[];
   cycle: number;
@@ -113,8 +115,6 @@ export interface PlanPull extends WorkBase {
   branchExists?: boolean;
   /** The commit in which a child last landed on its branch. */
   tip?: string;
-  /** The last version of the spec that was committed to its branch. */
-  specVersion?: number;
   /** For somebody else's pull request: where its code is, and what has been asked for. */
   guest?: {
     source?: { branch: string; base: string; fork: boolean };

@@ -123,7 +123,7 @@ export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) 
 }
 
 /** Called as each pull request is merged. */
-export function checkMerge({ repo, paid, settings, hasCi, specFirst }, { number, pull }, check) {
+export function checkMerge({ repo, paid, settings, hasCi }, { number, pull }, check) {
   const { git } = repo;
   const changes = git.changes(pull.base.sha, pull.merge.sha);
   // The App may write the ledger and the spec after a verdict, so they are held to rules of their own.
@@ -132,7 +132,6 @@ export function checkMerge({ repo, paid, settings, hasCi, specFirst }, { number,
   );
   const ledger = changes.find(({ path }) => path === LEDGER_PATH);
   if (ledger) checkLedger({ git, paid }, ledger, number, check);
-  if (specFirst && pull.base.ref === repo.defaultBranch) checkSpec({ repo, paid }, pull, check);
   const covers = ({ job, product }) =>
     job.kind === "review" &&
     product?.result?.decision === "merge" &&
@@ -164,22 +163,20 @@ export function checkMerge({ repo, paid, settings, hasCi, specFirst }, { number,
   check("merges, with no objection", !isHeld, `landed over an objection: #${number}`);
 }
 
-/** The spec that is merged was approved once, and is the one that the final review was given. */
-function checkSpec({ repo, paid }, pull, check) {
-  const request = repo.issues[Number(/\d+$/.exec(pull.head.ref)) - 1];
-  const file = repo.git.files(pull.merge.sha).get(specPath(request.number));
-  const reviewed = paid.findLast(
-    ({ job, product }) =>
-      job.kind === "review" &&
-      job.task.final &&
-      job.task.title === request.title &&
-      product?.result,
+/** A plan that ends merged was approved, and leaves the spec that its last review was held to. */
+export function checkSpec({ repo, paid }, request, check) {
+  if (!statusOf(request).startsWith("## Planloom: Merged")) return;
+  const file = repo.git.files(repo.defaultBranch).get(specPath(request.number));
+  const { requirements = [] } = file ? parse(repo.git.text(file)) : {};
+  const { job } = paid.findLast(
+    (one) => one.job.kind === "review" && one.job.id.startsWith(`${request.number}-`),
   );
+  const isKept = (judged) => requirements.some((one) => isDeepStrictEqual(one, judged));
   check(
     "specs",
     file !== undefined &&
       request.comments.some(({ body }) => body.startsWith("/approve")) &&
-      isDeepStrictEqual(parse(repo.git.text(file)).requirements, reviewed?.job.task.requirements),
+      job.task.requirements.every(isKept),
     `merged without its spec: #${request.number}`,
   );
 }

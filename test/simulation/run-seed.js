@@ -1,5 +1,5 @@
 import { injectFaults, loseRun } from "./faults.js";
-import { checkCommands, checkDuplicates, checkMerge, looseEnds } from "./invariants.js";
+import { checkCommands, checkDuplicates, checkMerge, checkSpec, looseEnds } from "./invariants.js";
 import { commentOf, People } from "./people.js";
 import { drawSituation } from "./situation.js";
 import { APP } from "./view.js";
@@ -81,6 +81,7 @@ export async function runSeed(seed, trace = () => {}) {
         `never ended: #${people.request.number}: ${loose.join("; ")}`,
       );
       checkCommands(scene, people, check);
+      if (scene.specFirst) checkSpec(scene, people.request, check);
     }
     checkDuplicates(
       { ...scene, closedByPeople, actedAt: groups.flatMap(({ actedAt }) => actedAt) },

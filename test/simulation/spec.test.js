@@ -103,9 +103,8 @@ test("a suppression lasts until its requirement changes, and a bad patch leaves 
   expect(modes(s)).toEqual(["draft", "revise", "revise", "amend", "amend", "revise"]);
 });
 
-test("/add amends the spec, which is approved again and committed again, even under per-child", async () => {
+test("/add amends the spec, which is approved again and committed again", async () => {
   const s = await start({
-    settings: { branch_model: "per-child" },
     agents: {
       plan: (run) => (run.task.mode === "add" ? { result: plan("c") } : usualAgents.plan(run)),
     },
@@ -126,7 +125,7 @@ test("/add amends the spec, which is approved again and committed again, even un
 });
 
 /** Child b finds fault with R2, once a has landed. */
-async function withDefect(patch) {
+async function withDefect(patch, settings) {
   let reports = 0;
   const defect = {
     outcome: "spec_defect",
@@ -135,15 +134,18 @@ async function withDefect(patch) {
     evidence: "It cannot hold.",
   };
   const s = await start({
-    settings: { stacking: false },
+    settings: { stacking: false, ...settings },
     agents: {
       spec: (run) =>
         run.task.mode === "scoped" ? { result: { patch }, notes: NO_FAULT } : usualAgents.spec(run),
-      plan: () => ({
-        result: plan(
-          child("a", { verifies: ["R1"] }),
-          child("b", { verifies: ["R2"], depends_on: ["a"] }),
-        ),
+      plan: ({ task }) => ({
+        result:
+          task.mode === "add"
+            ? plan(child("c", { verifies: ["R3"] }))
+            : plan(
+                child("a", { verifies: ["R1"] }),
+                child("b", { verifies: ["R2"], depends_on: ["a"] }),
+              ),
       }),
       implement: (run) =>
         run.task.title === "b" && (reports += 1) === 1
@@ -178,7 +180,7 @@ test.each([
         value: requirement("R3", "More.", "amount == 0", "approved"),
       },
     ],
-    ["R2", "R3"],
+    ["R3"],
   ],
   ["changes another", [...reword("R1", "Other."), ...reword("R2", "Mended.")], ["R2"]],
   ["drops the cited one", [{ op: "remove", path: "/requirements/R2" }], []],
@@ -203,4 +205,12 @@ test("a defect that the drafter does not see goes to a person", async () => {
   await s.say(1, "/retry");
   await s.reach("ready");
   expect(s.plan().spec.versions).toHaveLength(1);
+});
+
+test("under per-child, one pull request at a time carries the spec", async () => {
+  const s = await withDefect(reword("R2", "Mended."), { branch_model: "per-child", merge: "auto" });
+  await s.until(() => s.plan().end);
+  const { git } = s.repo;
+  expect(s.plan().children.map(({ specVersion }) => specVersion)).toEqual([1, 2]);
+  expect(git.text(git.files("main").get("docs/specs/1.yml"))).toContain("Mended.");
 });

@@ -91,9 +91,6 @@ function bind(
       (id) => !changes.removed.includes(requirementIdIn(id)),
     );
   if (!reporter) return;
-  // No planner runs after a defect, so what the amendment adds goes to the work that called for it.
-  if (reporter.kind === "child")
-    reporter.planned.verifies = [...(reporter.planned.verifies ?? []), ...changes.added];
   reporter.feedback.push({
     source: "plan",
     comment: `The spec was amended after your report (${touched(changes).join(", ") || "no requirement changed"}). Go on from the requirements as they now read.`,

@@ -10,7 +10,8 @@ import { defectIn, draftOf, roundOf, versionOf, type SpecRound } from "./state.t
 /** Whatever a person asks of a spec-first plan goes into its spec before it is planned. */
 export function needsSpec(plan: Plan, order: Order): boolean {
   if (!isSpecFirst(plan) || order.spec?.settled) return false;
-  return order.kind === "amend" ? defectIn(order) !== undefined : !order.prerequisite;
+  if (order.kind === "add") return order.directions.some(({ source }) => source === "person");
+  return order.kind !== "amend" || defectIn(order) !== undefined;
 }
 
 /** Takes an order's spec one step along: draft, solve, revise, approve. */

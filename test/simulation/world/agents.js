@@ -1,3 +1,4 @@
+import { protectedMatcher } from "../../../contracts/protected-paths.ts";
 import { doneWith, plan, refunds, verdict, verifying } from "../../support/agent.js";
 import { draftSpec, NO_FAULT } from "./specs.js";
 
@@ -56,8 +57,14 @@ export const usualAgents = {
     const conflicts = ours
       .filter(({ path, before }) => before?.sha !== theirs.get(path)?.sha)
       .map(({ path }) => path);
-    const change = ours.map(({ path, after }) =>
-      write(path, (conflicts.includes(path) ? git.text(theirs.get(path)) : "") + git.text(after)),
+    const isProtected = protectedMatcher(job.settings.protected_paths);
+    const change = ours.map(({ path, before, after }) =>
+      isProtected(path) && !conflicts.includes(path)
+        ? { path, before, after, from_ours: true }
+        : write(
+            path,
+            (conflicts.includes(path) ? git.text(theirs.get(path)) : "") + git.text(after),
+          ),
     );
     if (conflicts.length === 0) return { change };
     return { change, result: { resolved_paths: conflicts }, notes: { conflicts } };
