@@ -85,6 +85,7 @@ class Analysis {
       term: this.#logic.any(whens.map(({ term }) => term)),
       unknowns: unknownsOf(whens),
       flag: this.#logic.flag(),
+      suggestions: [],
     };
     for (const { input } of impasses(this.#logic, [someApplies]))
       yield say.gap(this.#example(whens, input));

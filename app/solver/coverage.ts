@@ -1,4 +1,5 @@
 import { unknownsOf, type Formula, type Rule, type Unknown } from "./encoding.ts";
+import { guess } from "./guess.ts";
 import type { Assignment, Logic, Term } from "./z3.ts";
 
 /** Outputs that depend on each other are tried in every combination, up to this many. */
@@ -6,7 +7,8 @@ const MAX_COMBINATIONS = 1024;
 
 /** Rules that share numeric outputs, and the conditions known so far under which those have values. */
 interface Piece extends Formula {
-  numbers: Term[];
+  rules: Rule[];
+  numbers: Unknown[];
   regions: Set<Term>;
 }
 
@@ -30,7 +32,8 @@ export class Coverage {
           ...members.map(({ flag, term }) => logic.implies(flag, term)),
         ]),
         unknowns: unknowns.filter(({ isOutput, choices }) => isOutput && choices),
-        numbers: numbers.map(({ term }) => term),
+        rules: members,
+        numbers,
         regions: new Set(),
       };
     });
@@ -38,15 +41,26 @@ export class Coverage {
 
   /** A condition on inputs and flags that `solution` meets, and under which there is an output. */
   around(solution: Assignment): Term {
-    const logic = this.#logic;
-    const formulas = this.#pieces.map(({ term, unknowns, numbers, regions }) => {
-      if (numbers.length === 0) return { term, unknowns };
-      // Where the same numbers do, and where others do for the same reason. Either may be wider.
-      regions.add(logic.substitute(term, only(numbers, solution)));
-      regions.add(logic.project(term, numbers, solution));
-      return { term: logic.any([...regions]), unknowns };
-    });
+    const formulas = this.#pieces.map((piece) => ({
+      term: piece.numbers.length > 0 ? this.#withoutNumbers(piece, solution) : piece.term,
+      unknowns: piece.unknowns,
+    }));
     return this.#withoutChoices(formulas, solution);
+  }
+
+  #withoutNumbers({ term, rules, numbers, regions }: Piece, solution: Assignment): Term {
+    const logic = this.#logic;
+    const hidden = numbers.map((number) => number.term);
+    const isCovered = (): boolean =>
+      logic.simplify(logic.substitute(logic.any([...regions]), solution)) === logic.truth(true);
+    if (regions.size === 0)
+      regions.add(logic.substitute(term, guess(logic, rules, numbers, solution)));
+    if (!isCovered()) {
+      // Where the same numbers do, and where others do for the same reason. Either may be wider.
+      regions.add(logic.substitute(term, only(hidden, solution)));
+      regions.add(logic.project(term, hidden, solution));
+    }
+    return logic.any([...regions]);
   }
 
   /** Tries each value of each output, beginning with the output that touches the fewest others. */

@@ -29,6 +29,17 @@ export interface Formula {
 /** A formula that a question puts in force by assuming its flag. */
 export interface Rule extends Formula {
   flag: Term;
+  suggestions: Suggestion[];
+}
+
+/** From `output == value`, or from a bound such as `output <= value`. */
+interface Suggestion {
+  output: Unknown;
+  when: Term;
+  value: Term;
+  isExact: boolean;
+  /** Those in `when` and `value`. */
+  unknowns: Unknown[];
 }
 
 export interface EncodedRequirement extends Rule {
@@ -54,22 +65,17 @@ export class Encoding {
     this.unknowns = [...scope].map(([name, variable]) =>
       this.#declare(name, variable, Object.hasOwn(spec.outputs, name)),
     );
-    const formula = (source = "true"): Formula => {
-      const expression = readCondition(source, scope);
-      const names = new Set(namesIn(expression));
-      return {
-        term: logic.simplify(this.#term(expression)),
-        unknowns: [...names].map((name) => this.#named(name)),
-      };
-    };
     this.requirements = spec.requirements.map((requirement) => {
-      const [when, demand] = [formula(requirement.when), formula(requirement.then)];
+      const when = this.#formula(readCondition(requirement.when ?? "true", scope));
+      const demanded = readCondition(requirement.then, scope);
+      const demand = this.#formula(demanded);
       return {
         id: requirement.id,
         when,
         flag: logic.flag(),
         term: logic.implies(when.term, demand.term),
         unknowns: unknownsOf([when, demand]),
+        suggestions: this.#suggestions(when, demanded),
       };
     });
   }
@@ -86,6 +92,29 @@ export class Encoding {
     return Object.fromEntries(
       unknowns.map(({ name, type, term }) => [name, this.#value(type, values.get(term)!)]),
     );
+  }
+
+  #formula(expression: Expression): Formula {
+    return {
+      term: this.#logic.simplify(this.#term(expression)),
+      unknowns: [...new Set(namesIn(expression))].map((name) => this.#named(name)),
+    };
+  }
+
+  #suggestions(when: Formula, demand: Expression): Suggestion[] {
+    if (demand.kind !== "binary") return [];
+    const { operator, left, right } = demand;
+    if (operator === "&&") return [left, right].flatMap((part) => this.#suggestions(when, part));
+    if (!["==", "<=", ">="].includes(operator)) return [];
+    const outputIn = (side: Expression): Unknown | undefined =>
+      side.kind === "variable" && this.#named(side.name).isOutput
+        ? this.#named(side.name)
+        : undefined;
+    const output = outputIn(left) ?? outputIn(right);
+    if (!output) return [];
+    const value = this.#formula(outputIn(left) ? right : left);
+    const unknowns = unknownsOf([when, value]);
+    return [{ output, when: when.term, value: value.term, isExact: operator === "==", unknowns }];
   }
 
   #named(name: string): Unknown {
@@ -146,7 +175,7 @@ export class Encoding {
         return api.mk_int2real(context, this.#term(expression.operand));
       case "if": {
         const { test, ifTrue, ifFalse } = expression;
-        return api.mk_ite(context, this.#term(test), this.#term(ifTrue), this.#term(ifFalse));
+        return this.#logic.choose(this.#term(test), this.#term(ifTrue), this.#term(ifFalse));
       }
       case "binary":
         return this.#operation(expression);
@@ -159,8 +188,7 @@ export class Encoding {
     const minus = (term: Term): Term => api.mk_unary_minus(context, term);
     // Z3 rounds down where CEL rounds toward zero, so they agree only from zero up.
     const truncated = (divide: typeof api.mk_div): Term =>
-      api.mk_ite(
-        context,
+      this.#logic.choose(
         api.mk_ge(context, left, this.#literal("int", 0)),
         divide(context, left, right),
         minus(divide(context, minus(left), right)),

@@ -86,6 +86,10 @@ export class Logic {
     return this.any([this.not(premise), conclusion]);
   }
 
+  choose(test: Term, ifTrue: Term, ifFalse: Term): Term {
+    return this.#checked(this.api.mk_ite(this.context, test, ifTrue, ifFalse));
+  }
+
   /** An equation for each constant. */
   equations(values: Assignment): Term[] {
     return [...values].map(([constant, value]) => this.api.mk_eq(this.context, constant, value));
