@@ -37,7 +37,10 @@ class Analysis {
     this.#logic = logic;
     this.#spec = spec;
     this.#encoding = new Encoding(logic, spec);
-    this.#solver = this.#solverOf(this.#encoding.requirements);
+    this.#solver = logic.solver([
+      ...this.#encoding.unknowns.map(({ domain }) => domain),
+      ...this.#encoding.requirements.map(({ flag, term }) => logic.implies(flag, term)),
+    ]);
   }
 
   /** The quick questions come first, in case time runs out. */
@@ -87,39 +90,32 @@ class Analysis {
       flag: this.#logic.flag(),
       suggestions: [],
     };
-    for (const { input } of impasses(this.#logic, [someApplies]))
+    this.#solver.add(this.#logic.implies(someApplies.flag, someApplies.term));
+    for (const { input } of impasses(this.#logic, this.#solver, [someApplies]))
       yield say.gap(this.#example(whens, input));
   }
 
   /** Requirements that share no output can neither disagree nor follow from each other. */
   *#group(group: EncodedRequirement[]): Findings {
     const conflicts: EncodedRequirement[][] = [];
-    for (const { rules, input } of impasses(this.#logic, group)) {
+    for (const { rules, input } of impasses(this.#logic, this.#solver, group)) {
       yield say.conflict(idsOf(rules), this.#example(rules, input));
       if (conflicts.push(rules) === MAX_CONFLICTS) return;
     }
-    const solver = this.#solverOf(group);
     // From the end, so that of two alike the first one stays.
     for (const one of group.toReversed()) {
       const others = group.filter((other) => other !== one && !this.#idle.has(other));
       const premises = agreeingWith(one, others, conflicts);
-      yield* orUnknown(this.#redundant(solver, one, premises), `${one.id} is redundant`, [one]);
+      yield* orUnknown(this.#redundant(one, premises), `${one.id} is redundant`, [one]);
     }
   }
 
-  *#redundant(solver: Solver, one: EncodedRequirement, premises: EncodedRequirement[]): Findings {
+  *#redundant(one: EncodedRequirement, premises: EncodedRequirement[]): Findings {
     const broken = [this.#logic.not(one.term)];
-    if (solver.allows([...broken, ...flagsOf(premises)])) return;
-    const reasons = culprits(solver, premises, broken);
+    if (this.#solver.allows([...broken, ...flagsOf(premises)])) return;
+    const reasons = culprits(this.#solver, premises, broken);
     this.#idle.add(one);
     yield say.redundant(one.id, idsOf(reasons));
-  }
-
-  #solverOf(requirements: EncodedRequirement[]): Solver {
-    return this.#logic.solver([
-      ...this.#encoding.unknowns.map(({ domain }) => domain),
-      ...requirements.map(({ flag, term }) => this.#logic.implies(flag, term)),
-    ]);
   }
 
   #example(formulas: Formula[], input: Assignment): Example {

@@ -1,6 +1,6 @@
 import { Coverage, only } from "./coverage.ts";
 import { unknownsOf, type Rule } from "./encoding.ts";
-import { Undecided, type Assignment, type Logic } from "./z3.ts";
+import { Undecided, type Assignment, type Logic, type Solver } from "./z3.ts";
 
 const MAX_ROUNDS = 2000;
 
@@ -12,23 +12,19 @@ export interface Impasse<Member> {
 
 /**
  * Finds every set of rules that leaves some input with no output. One solver proposes an input and
- * rules that are not yet known to have an output; another finds one, or else the rules to blame.
- * Neither needs quantifiers, on which Z3 gives up easily.
+ * rules that are not yet known to have an output; `answerer`, which knows each rule behind its flag,
+ * finds one, or else the rules to blame. Neither needs quantifiers, on which Z3 gives up easily.
  */
 export function* impasses<Member extends Rule>(
   logic: Logic,
+  answerer: Solver,
   rules: Member[],
 ): Generator<Impasse<Member>> {
   const unknowns = unknownsOf(rules);
   const constants = unknowns.map(({ term }) => term);
   const inputs = unknowns.filter(({ isOutput }) => !isOutput).map(({ term }) => term);
   const flags = rules.map(({ flag }) => flag);
-  const domains = unknowns.map(({ domain }) => domain);
-  const proposer = logic.solver(domains);
-  const answerer = logic.solver([
-    ...domains,
-    ...rules.map(({ flag, term }) => logic.implies(flag, term)),
-  ]);
+  const proposer = logic.solver(unknowns.map(({ domain }) => domain));
   const coverage = new Coverage(logic, rules);
   const known: Member[][] = [];
 

@@ -1,19 +1,19 @@
 import { createRequire } from "node:module";
 import { constants, setPriority } from "node:os";
-import { execaNode } from "execa";
+import { execa } from "execa";
 import pLimit from "p-limit";
 import { specFinding, type SpecFinding } from "../../contracts/spec/finding.ts";
 import type { Spec } from "../../contracts/spec/spec.ts";
 import { count } from "../../contracts/text.ts";
 import { arrange, unfinished } from "./findings.ts";
 
-export interface Limits {
+interface Limits {
   seconds: number;
   /** For Z3's own memory. */
   megabytes: number;
 }
 
-export const LIMITS: Limits = { seconds: 60, megabytes: 512 };
+const LIMITS: Limits = { seconds: 60, megabytes: 512 };
 
 /** One at a time, so that however many specs wait, they take one core and one share of memory. */
 const inTurn = pLimit(1);
@@ -29,9 +29,10 @@ export function solveSpec(
   return inTurn(async () => {
     signal?.throwIfAborted();
     const { seconds, megabytes } = { ...LIMITS, ...limits };
-    const child = execaNode(createRequire(import.meta.url).resolve("#solver"), {
+    const program = createRequire(import.meta.url).resolve("#solver");
+    const child = execa(process.execPath, ["--max-old-space-size=256", program], {
       input: JSON.stringify({ spec, megabytes }),
-      nodeOptions: ["--max-old-space-size=256"],
+      ipc: true,
       extendEnv: false,
       env: {},
       timeout: seconds * 1000,

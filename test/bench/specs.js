@@ -83,6 +83,29 @@ const shapes = {
     return { ...table, rules: [...rules.slice(0, -3), ...faults] };
   },
 
+  Timetable: (size) => ({
+    inputs: { opens: int(0, 600), ...named("length", size / 4, int(5, 30)) },
+    outputs: named("start", size / 4 + 1, int(0, 1440)),
+    rules: range(size / 4, (at) => [
+      [undefined, `start${at} >= opens`],
+      [undefined, `start${at + 1} >= start${at} + length${at}`],
+      [`length${at} > 20`, `start${at + 1} - start${at} <= length${at} + 5`],
+      [`length${at} <= 20`, `start${at + 1} - start${at} < 45`],
+    ]).flat(),
+  }),
+
+  "State machine": (size) => {
+    const state = { type: "enum", values: range(size / 5, (at) => `s${at}`) };
+    return {
+      inputs: { state, event: { type: "enum", values: range(5, (at) => `e${at}`) }, tries: int(0) },
+      outputs: { next: state, alarm: BOOL, wait: real(0, 60) },
+      rules: range(size, (at) => [
+        `state == "s${Math.floor(at / 5)}" && event == "e${at % 5}"`,
+        `next == "s${(at * 7) % (size / 5)}" && (tries > ${at % 9} ? alarm : wait > tries * 1.5)`,
+      ]),
+    };
+  },
+
   "Invoice, with linked sums": (size) => ({
     inputs: named("units", 3, int(0, 1000)),
     outputs: { ...named("line", 3, int(0)), total: int(0) },
