@@ -13,7 +13,7 @@ import type { Docs } from "./review/docs.ts";
 import type { Qa, QaRound } from "./review/qa-state.ts";
 import type { Finding, Recheck } from "./review/rounds.ts";
 import type { Meanings } from "./spec/meaning.ts";
-import type { TestsSeen } from "./spec/obligations.ts";
+import type { TestsSeen } from "./spec/tests-seen.ts";
 
 /** Something that is implemented, reviewed and merged. */
 export type Work = Child | PlanPull;

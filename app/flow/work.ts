@@ -23,7 +23,7 @@ import { needsQa, startQa } from "./review/qa.ts";
 import { fixTitle } from "./review/title.ts";
 import { postReview, startReviewing } from "./review/verdict.ts";
 import { writeSpec } from "./spec/committing.ts";
-import { awaitsTests } from "./spec/obligations.ts";
+import { awaitsTests } from "./spec/tests-seen.ts";
 import { Turn } from "./turn.ts";
 import type { Work } from "./work-state.ts";
 

@@ -213,6 +213,11 @@ test("a condition that no input is found for gets no test, until an example show
   expect(write([{ values: { amount: 1000, count: 270 } }])).toContain("[1000, 270,");
 });
 
+test("a test visits the boundaries of other requirements too", () => {
+  const text = writeSkeleton(spec, spec.requirements[3], { runner: "python", folder: "." }, "r4");
+  for (const amount of [5000, 5001, 7777]) expect(text).toContain(`[${amount}, `);
+});
+
 test.each([
   [
     "src/x.spec.ts",

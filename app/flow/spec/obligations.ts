@@ -1,31 +1,18 @@
-import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
-import { blobId } from "../../../contracts/change.ts";
 import { ancestors } from "../../../contracts/graph.ts";
 import { helperPath, nameOf, testPath } from "../../../contracts/spec/skeletons/layout.ts";
 import type { TestLayout } from "../../../contracts/spec/skeletons/layout.ts";
-import { missingFiles, type Obligation } from "../../../contracts/spec/skeletons/obligation.ts";
+import { type Obligation } from "../../../contracts/spec/skeletons/obligation.ts";
 import { writeSkeleton } from "../../../contracts/spec/skeletons/skeleton.ts";
 import type { Requirement } from "../../../contracts/spec/spec.ts";
-import type { Feedback } from "../../../contracts/task.ts";
-import { graphOf, repoOf } from "../lookup.ts";
+import { graphOf, repoOf, required } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
-import type { Reports, Turn } from "../turn.ts";
 import type { Child, Work } from "../work-state.ts";
-import { ownersOf } from "./requirements.ts";
+import { ownersOf, requirementsOf } from "./requirements.ts";
 import { bindingSpec } from "./state.ts";
 
-/** What the App has seen of a revision's tests. */
-export interface TestsSeen {
-  /** The commit, and what was asked of it then. */
-  key: string;
-  unmet: Feedback[];
-  /** The files of requirements that are gone. */
-  retired: string[];
-}
-
 /** What proves a requirement, and whose it is to supply. */
-interface Proof {
+export interface Proof {
   owner: Child;
   obligation: Obligation;
   skeleton?: string;
@@ -60,85 +47,21 @@ export function frozenFor(plan: Plan, item: Item): string[] {
   return generatedIn(others).map(([path]) => `/${path}`);
 }
 
-/** Has the tests of a work's commit looked at, unless they have been. Returns whether it must wait for that. */
-export function awaitsTests(turn: Turn, work: Work): boolean {
-  const { plan } = turn;
-  const { revision } = work;
-  const layout = repoOf(plan, work).testLayout;
-  if (!layout || !revision || revision.partial || !bindingSpec(plan)) return false;
-  const key = keyOf(plan, work);
-  if (revision.tests?.key === key) return false;
-  const prefix = prefixOf(plan, work.repo);
-  const beside = [testPath(layout, prefix), helperPath(layout, prefix)];
-  if (!turn.awaits(work, "read-tests"))
-    turn.ask(work, "read-tests", { key, commit: revision.head, beside, prefix });
-  return true;
-}
-
-export const obligationReports: Pick<Reports<Work>, "read-tests"> = {
-  "read-tests"({ plan }, work, { key, blobs }) {
-    const { revision } = work;
-    if (!revision || key !== keyOf(plan, work)) return;
-    const owed = proofsOwedBy(plan, work);
-    const paths = Object.keys(blobs);
-    const retired = retiredAmong(plan, work, paths);
-    const problems = [
-      ...generatedIn(owed)
-        .filter(([path, text]) => blobs[path] !== blobId(Buffer.from(text)))
-        .map(([file]) => ({
-          file,
-          problem: `${file} was not the test that the spec now gives. That test is in your checkout: leave it as it is, and make it pass.`,
-        })),
-      ...missingFiles(
-        owed.map(({ obligation }) => obligation),
-        paths,
-      ),
-      ...retired.map((file) => ({
-        file,
-        problem: `${file} belongs to no requirement any more, and has been taken out of your checkout. Leave it out.`,
-      })),
-    ];
-    const unmet = problems.map(({ file, problem }): Feedback => ({
-      source: "plan",
-      comment: problem,
-      file,
-    }));
-    revision.tests = { key, unmet, retired };
-  },
-};
-
-function keyOf(plan: Plan, work: Work): string {
-  const owed = proofsOwedBy(plan, work).map(({ obligation }) => obligation.requirement);
-  return [work.revision?.head, plan.spec?.binding?.version, ...owed].join(" ");
-}
-
-/** A child removes only what it brought itself, or several would remove the same file. */
-function retiredAmong(plan: Plan, work: Work, paths: readonly string[]): string[] {
-  const inUse = proofsIn(plan, work.repo).flatMap(({ obligation }) => [
-    obligation.path,
-    obligation.helper,
-  ]);
-  const own = work.revision?.own?.change.map(({ path }) => path);
-  return paths.filter(
-    (path) =>
-      !inUse.includes(path) &&
-      !inUse.includes(path.slice(0, -posix.extname(path).length)) &&
-      (work.kind === "plan-pull" || own?.includes(path)),
-  );
-}
-
-function generatedIn(proofs: readonly Proof[]): [string, string][] {
+export function generatedIn(proofs: readonly Proof[]): [string, string][] {
   return proofs.flatMap(({ obligation: { path }, skeleton }): [string, string][] =>
     path && skeleton ? [[path, skeleton]] : [],
   );
 }
 
 /** A plan PR answers for all that its children did, which is how it takes up a late amendment. */
-function proofsOwedBy(plan: Plan, work: Work): Proof[] {
-  return proofsIn(plan, work.repo).filter(({ owner }) => work.kind !== "child" || owner === work);
+export function proofsOwedBy(plan: Plan, work: Work): Proof[] {
+  if (work.kind !== "child") return proofsIn(plan, work.repo);
+  return requirementsOf(plan, work)
+    .flatMap((requirement) => proofOf(plan, requirement) ?? [])
+    .filter(({ owner }) => owner === work);
 }
 
-function proofsIn(plan: Plan, repo: string): Proof[] {
+export function proofsIn(plan: Plan, repo: string): Proof[] {
   return (bindingSpec(plan)?.requirements ?? [])
     .flatMap((requirement) => proofOf(plan, requirement) ?? [])
     .filter(({ owner }) => owner.repo === repo);
@@ -172,7 +95,7 @@ function ownerOf(plan: Plan, id: string): Child | undefined {
 }
 
 /** Begins the names of this plan's files, and of no other plan's. */
-function prefixOf({ request, past }: Plan, repo: string): string {
+export function prefixOf({ request, past }: Plan, repo: string): string {
   const elsewhere = repo === request.repo ? "" : `in${request.repoId}`;
   return `spec_${request.number}${elsewhere}${past.length > 0 ? `v${past.length + 1}` : ""}_`;
 }
@@ -183,10 +106,19 @@ function skeletonOf(
   layout: TestLayout,
   name: string,
 ): string | undefined {
-  const { inputs = {}, outputs = {}, witnesses = [] } = bindingSpec(plan) ?? {};
-  const given = [{ inputs, outputs, witnesses }, requirement, layout, name] as const;
-  const key = JSON.stringify(given);
-  const known = skeletons.get(key) ?? { text: writeSkeleton(...given) };
+  const { version, spec } = required(plan.spec?.binding, "the binding spec");
+  // The spec as it was when these conditions first bound, so that amending others leaves this test alone.
+  const first = plan.spec?.versions?.find(
+    (one) =>
+      one.bound &&
+      one.spec.requirements.some(
+        ({ when, then }) => when === requirement.when && then === requirement.then,
+      ),
+  );
+  const key = JSON.stringify([plan.id, plan.request.repoId, version, requirement, layout, name]);
+  const known = skeletons.get(key) ?? {
+    text: writeSkeleton(spec, requirement, layout, name, first?.spec),
+  };
   skeletons.set(key, known);
   return known.text;
 }

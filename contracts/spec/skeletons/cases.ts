@@ -1,7 +1,14 @@
 import { namesIn, type Expression } from "../expression.ts";
 import type { Value } from "../spec.ts";
 import { clamp, stepOf, valueAt, type Axis } from "./axes.ts";
-import { comparesNumbers, distance, excess, partsOf, type Values } from "./evaluate.ts";
+import {
+  comparesNumbers,
+  distance,
+  excess,
+  partsOf,
+  type Binary,
+  type Values,
+} from "./evaluate.ts";
 
 const MAX_CASES = 300;
 const MAX_GOALS = 16;
@@ -21,24 +28,27 @@ export function constantsIn(expression: Expression): number[] {
 
 /**
  * Inputs for which `when` can hold, on and beside every boundary of the two conditions: random
- * draws would all but never hit those. Empty if the search finds no input at all.
+ * draws would all but never hit those. The boundaries `elsewhere` follow, since code that meets
+ * another requirement may break this one there. Empty if the search finds no input at all.
  */
 export function edgeCases(
   axes: readonly Axis[],
   when: Expression,
   must: Expression,
+  elsewhere: readonly Expression[],
   examples: readonly Record<string, Value>[],
 ): Case[] {
   const whole = both(when, must);
-  const space = new Space(axes, whole);
+  const space = new Space(axes, [whole]);
   const found = goalsIn(whole, axes).flatMap((goal) => space.reach(both(when, goal)));
   // Examples come last, so that a new one does not change a test that can do without.
   const bases =
     found.length > 0 ? found : examples.flatMap((one) => space.climb(space.near(one), when) ?? []);
-  const cases = [...bases, ...bases.flatMap((base) => space.around(base))].filter(
-    (one) => distance(when, true, space.valuesAt(one)) === 0,
-  );
-  return space.distinct(cases).slice(0, MAX_CASES);
+  const applies = (one: Case): boolean => distance(when, true, space.valuesAt(one)) === 0;
+  const own = [...bases, ...bases.flatMap((base) => space.around(base))].filter(applies);
+  const wider = new Space(axes, [whole, ...elsewhere]);
+  const rest = bases[0] ? wider.around(bases[0]) : [];
+  return wider.distinct([...space.distinct(own), ...rest.filter(applies)]).slice(0, MAX_CASES);
 }
 
 function both(left: Expression, right: Expression): Expression {
@@ -57,17 +67,20 @@ function goalsIn(whole: Expression, axes: readonly Axis[]): Expression[] {
   ].slice(0, MAX_GOALS);
 }
 
-/** All cases, and the ways from one to another that matter to an expression. */
+/** All cases, and the ways from one to another that matter to some conditions. */
 class Space {
   readonly #axes: readonly Axis[];
-  readonly #whole: Expression;
+  readonly #comparisons: { comparison: Binary; names: string[] }[];
   readonly #named: ReadonlySet<string>;
   #seed = 1;
 
-  constructor(axes: readonly Axis[], whole: Expression) {
+  constructor(axes: readonly Axis[], conditions: readonly Expression[]) {
     this.#axes = axes;
-    this.#whole = whole;
-    this.#named = new Set(namesIn(whole));
+    this.#comparisons = conditions
+      .flatMap(partsOf)
+      .filter(comparesNumbers)
+      .map((comparison) => ({ comparison, names: namesIn(comparison) }));
+    this.#named = new Set(conditions.flatMap(namesIn));
   }
 
   valuesAt(one: Case): Values {
@@ -78,7 +91,7 @@ class Space {
     return this.#axes.map((axis) => stepOf(axis, values[axis.name] ?? 0));
   }
 
-  /** Cases that differ only in what the expression does not name count as one. */
+  /** Cases that differ only in what the conditions do not name count as one. */
   distinct(cases: readonly Case[]): Case[] {
     const keyOf = (one: Case): string =>
       String(this.#axes.map(({ name }, at) => this.#named.has(name) && one[at]));
@@ -122,15 +135,16 @@ class Space {
     const { name, type, low, high } = axis;
     if (type === "bool" || type === "enum") return [...Array(high + 1).keys()];
     const values = new Map(this.valuesAt(base));
-    const edges = partsOf(this.#whole)
-      .filter(comparesNumbers)
-      .filter((comparison) => namesIn(comparison).includes(name))
-      .flatMap((comparison) => {
-        const marks = marksOf(comparison, axis, base[at] ?? 0);
+    const edges = this.#comparisons
+      .filter(({ names }) => names.includes(name))
+      .flatMap(({ comparison }) => {
         const signAt = (step: number): number =>
           Math.sign(excess(comparison, values.set(name, valueAt(axis, step))));
         // With an output in it, nobody knows yet where it turns.
-        if (Number.isNaN(signAt(low))) return marks;
+        const isOpen = Number.isNaN(signAt(low));
+        if (!isOpen && !partsOf(comparison).some(bends)) return turns(signAt, low, high);
+        const marks = marksOf(comparison, axis, base[at] ?? 0);
+        if (isOpen) return marks;
         return marks.slice(1).flatMap((mark, next) => turns(signAt, marks[next] ?? low, mark));
       });
     return [...edges, low, high, stepOf(axis, 0)];
@@ -140,6 +154,11 @@ class Space {
     this.#seed = (this.#seed * 48_271) % 2_147_483_647;
     return Math.floor((this.#seed / 2_147_483_647) * count);
   }
+}
+
+/** Without any of these, a comparison turns once at most. */
+function bends(part: Expression): boolean {
+  return part.kind === "if" || (part.kind === "binary" && ["/", "%"].includes(part.operator));
 }
 
 /** In order: the ends, each constant, and its multiples near `here`, at which `/` and `%` turn. */

@@ -23,6 +23,8 @@ export const go: Language = {
   escape: paddedEscape,
   variable(side, name, type) {
     const value = `${side}.${field(name)}`;
+    // `go test` refuses a redundant comparison, unless there is a call in it.
+    if (type === "enum") return `member(${value})`;
     return type === "int" || type === "real" ? go.number(value, type) : value;
   },
   number: (digits, type) => `big.New${type === "int" ? "Int" : "Float"}(${digits})`,
@@ -48,6 +50,10 @@ function struct(fields: readonly Pick<Axis, "name" | "type">[]): string {
   const width = Math.max(...fields.map(({ name }) => field(name).length));
   const rows = fields.map(({ name, type }) => `${field(name).padEnd(width)} ${TYPES[type]}`);
   return `struct {${lines(rows, "\t")}\n}`;
+}
+
+function matrix(rows: readonly number[][]): string {
+  return `[][]int64{${table(rows, "{}", "\t\t")}${rows.length > 0 ? "\n\t" : ""}}`;
 }
 
 function write(outline: Outline): string {
@@ -82,10 +88,8 @@ type ${test}_output ${struct(outputs)}
 
 func Test_${test}(t *testing.T) {
 	t.Logf("%s", ${title})
-	ranges := [][]int64{${table(rangesOf(axes), "{}", "\t\t")}
-	}
-	edges := [][]int64{${table(cases, "{}", "\t\t")}
-	}
+	ranges := ${matrix(rangesOf(axes))}
+	edges := ${matrix(cases)}
 	draw := rand.New(rand.NewSource(20240229))
 	compare := func(left, right *big.Float) int {
 		a, _ := left.Float64()
@@ -102,7 +106,8 @@ func Test_${test}(t *testing.T) {
 			t.Fatalf("%s: input %+v, output %+v", why, input, output)
 		}
 	}
-	_ = compare
+	member := func(name string) string { return name }
+	_, _ = compare, member
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.Errorf("The helper panicked: input %+v", input)

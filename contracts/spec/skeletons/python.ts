@@ -44,6 +44,7 @@ function write({ name: test, helper, title, axes, cases, outputs, when, must }: 
   return `# ${NOTICE}
 # ${helper} defines run(input), which calls the real code.
 # fmt: off
+# ruff: noqa: PGH004
 # ruff: noqa
 # flake8: noqa
 # pylint: skip-file

@@ -21,27 +21,31 @@ const LANGUAGES: Record<Runner, Language | undefined> = {
   none: undefined,
 };
 
+/** Each test reads every condition of its spec. */
+const parsed = new WeakMap<Spec, Map<string, Expression>>();
+
 const ALWAYS: Expression = { kind: "literal", type: "bool", value: true };
 
 /**
  * A requirement's property test, always the same for the same arguments. There is none if no
  * language fits, or if no input is found to which it applies, since that test could never pass.
+ * It also visits the boundaries of the requirements in `neighbours`.
  */
 export function writeSkeleton(
-  spec: Pick<Spec, "inputs" | "outputs" | "witnesses">,
+  spec: Spec,
   requirement: Requirement,
   layout: TestLayout,
   name: string,
+  neighbours: Spec = spec,
 ): string | undefined {
   const language = LANGUAGES[layout.runner];
   if (!language) return undefined;
-  const scope = variablesOf(spec);
-  const when = readCondition(requirement.when ?? "true", scope);
-  const must = readCondition(requirement.then, scope);
-  const constants = [when, must].flatMap(constantsIn);
+  const [when, must] = conditionsOf(spec, requirement);
+  const elsewhere = neighbours.requirements.flatMap((one) => conditionsOf(neighbours, one));
+  const constants = [when, must, ...elsewhere].flatMap(constantsIn);
   const axes = byName(spec.inputs).map(([key, input]) => axisOf(key, input, constants));
   const examples = spec.witnesses.map(({ values }) => values);
-  const cases = edgeCases(axes, when, must, examples);
+  const cases = edgeCases(axes, when, must, elsewhere, examples);
   if (cases.length === 0) return undefined;
 
   const isOutput = (key: string): boolean => Object.hasOwn(spec.outputs, key);
@@ -65,6 +69,17 @@ export function writeSkeleton(
     when: { before: say(before), after: say(after) },
     must: say(must),
   });
+}
+
+function conditionsOf(spec: Spec, { when = "true", then }: Requirement): [Expression, Expression] {
+  const known = parsed.get(spec) ?? new Map<string, Expression>();
+  parsed.set(spec, known);
+  const read = (source: string): Expression => {
+    const condition = known.get(source) ?? readCondition(source, variablesOf(spec));
+    known.set(source, condition);
+    return condition;
+  };
+  return [read(when), read(then)];
 }
 
 /** An amendment that only reorders them changes no test. */

@@ -1,0 +1,87 @@
+import { posix } from "node:path";
+import { blobId } from "../../../contracts/change.ts";
+import { helperPath, testPath } from "../../../contracts/spec/skeletons/layout.ts";
+import { missingFiles } from "../../../contracts/spec/skeletons/obligation.ts";
+import type { Feedback } from "../../../contracts/task.ts";
+import { repoOf } from "../lookup.ts";
+import type { Plan } from "../plan.ts";
+import type { Reports, Turn } from "../turn.ts";
+import type { Work } from "../work-state.ts";
+import { generatedIn, prefixOf, proofsIn, proofsOwedBy } from "./obligations.ts";
+import { bindingSpec } from "./state.ts";
+
+/** What the App has seen of a revision's tests. */
+export interface TestsSeen {
+  /** The commit, and what was asked of it then. */
+  key: string;
+  unmet: Feedback[];
+  /** The files of requirements that are gone. */
+  retired: string[];
+}
+
+/** Has the tests of a work's commit looked at, unless they have been. Returns whether it must wait for that. */
+export function awaitsTests(turn: Turn, work: Work): boolean {
+  const { plan } = turn;
+  const { revision } = work;
+  const layout = repoOf(plan, work).testLayout;
+  if (!layout || !revision || revision.partial || !bindingSpec(plan)) return false;
+  const key = keyOf(plan, work);
+  if (revision.tests?.key === key) return false;
+  const prefix = prefixOf(plan, work.repo);
+  const beside = [testPath(layout, prefix), helperPath(layout, prefix)];
+  if (!turn.awaits(work, "read-tests"))
+    turn.ask(work, "read-tests", { key, commit: revision.head, beside, prefix });
+  return true;
+}
+
+export const obligationReports: Pick<Reports<Work>, "read-tests"> = {
+  "read-tests"({ plan }, work, { key, blobs }) {
+    const { revision } = work;
+    if (!revision || key !== keyOf(plan, work)) return;
+    const owed = proofsOwedBy(plan, work);
+    const paths = Object.keys(blobs);
+    const retired = retiredAmong(plan, work, paths);
+    const problems = [
+      ...generatedIn(owed)
+        .filter(([path, text]) => blobs[path] !== blobId(Buffer.from(text)))
+        .map(([file]) => ({
+          file,
+          problem: `${file} was not the test that the spec now gives. That test is in your checkout: leave it as it is, and make it pass.`,
+        })),
+      ...missingFiles(
+        owed.map(({ obligation }) => obligation),
+        paths,
+      ),
+      ...retired.map((file) => ({
+        file,
+        problem: `${file} belongs to no requirement any more, and has been taken out of your checkout. Leave it out.`,
+      })),
+    ];
+    const unmet = problems.map(({ file, problem }): Feedback => ({
+      source: "plan",
+      comment: problem,
+      file,
+    }));
+    revision.tests = { key, unmet, retired };
+  },
+};
+
+function keyOf(plan: Plan, work: Work): string {
+  const owed = proofsOwedBy(plan, work).map(({ obligation }) => obligation.requirement);
+  return [work.revision?.head, plan.spec?.binding?.version, ...owed].join(" ");
+}
+
+/** A child removes only what it brought itself, or several would remove the same file. */
+function retiredAmong(plan: Plan, work: Work, paths: readonly string[]): string[] {
+  const inUse = proofsIn(plan, work.repo).flatMap(({ obligation }) => [
+    obligation.path,
+    obligation.helper,
+  ]);
+  const own = work.revision?.own?.change.map(({ path }) => path);
+  return paths.filter(
+    (path) =>
+      !inUse.includes(path) &&
+      !inUse.includes(path.slice(0, -posix.extname(path).length)) &&
+      (work.kind === "plan-pull" || own?.includes(path)),
+  );
+}
