@@ -53,10 +53,10 @@ function write(outline: Outline): string {
   );
   const end =
     { mocha: `).timeout(${TIMEOUT_MS})`, node: ")" }[layout.runner as string] ?? `, ${TIMEOUT_MS})`;
-  return `// ${NOTICE}
+  return `/* eslint-disable */
+// ${NOTICE}
 // ${helper} exports run(input), which calls the real code and may be async.
 // It takes ${typed(axes)} and returns ${typed(outputs)}. An enum's member is a string.
-/* eslint-disable */
 // biome-ignore-all lint: generated
 // biome-ignore-all format: generated
 // biome-ignore-all assist: generated
