@@ -18,6 +18,9 @@ const SPEC_FIRST_EVERY = 4;
 export async function runSeed(seed, trace = () => {}) {
   const chance = new Chance(Math.imul(seed, 0x2545_f491));
   const situation = drawSituation(chance);
+  const specFirst = seed % SPEC_FIRST_EVERY === 0;
+  // The faults would otherwise be over before its spec is approved.
+  if (specFirst) situation.stormMs *= 2;
   const { stormMs, repo: options } = situation;
   const rates = { ...situation.faultRates, ...situation.agentRates };
   const outcome = { seed, failures: [], injected: {}, checked: {} };
@@ -60,7 +63,7 @@ export async function runSeed(seed, trace = () => {}) {
       world,
       repo,
       trace,
-      specFirst: seed % SPEC_FIRST_EVERY === 0,
+      specFirst,
       paid: world.jobs.paid,
       settings: options.settings,
       hasCi: options.ci,
