@@ -32,6 +32,8 @@ interface Dialect {
   pitfalls?(document: Document, source: string): Placed[];
 }
 
+const TOO_DEEP = "This is nested too deeply.";
+
 export function readYamlFile(text: string, dialect: Dialect): YamlFile {
   // The parser misses a lone CR, so an opening comment would swallow the whole file.
   const source = text
@@ -53,14 +55,18 @@ export function readYamlFile(text: string, dialect: Dialect): YamlFile {
     if (syntax.length + pitfalls.length > 0) {
       const explained = new Set(pitfalls.map(({ offset }) => lineAt(offset)));
       const errors = syntax
-        .map(({ pos, message }) => ({ offset: pos[0], message }))
+        .map(({ pos, code, message }) => ({
+          offset: pos[0],
+          message: code === "RESOURCE_EXHAUSTION" ? TOO_DEEP : message,
+        }))
         .filter(({ offset }) => !explained.has(lineAt(offset)));
       return file([...strayText(source, dialect.name), ...pitfalls, ...errors]);
     }
     dialect.keepAsTyped(document);
     return file([], document.toJS() ?? {});
   } catch (error) {
-    return file([{ offset: 0, message: messageOf(error) }]);
+    const message = error instanceof RangeError ? TOO_DEEP : messageOf(error);
+    return file([{ offset: 0, message }]);
   }
 }
 

@@ -53,8 +53,11 @@ export class Coverage {
     const hidden = numbers.map((number) => number.term);
     const isCovered = (): boolean =>
       logic.simplify(logic.substitute(logic.any([...regions]), solution)) === logic.truth(true);
-    if (regions.size === 0)
-      regions.add(logic.substitute(term, guess(logic, rules, numbers, solution)));
+    const tryGuess = (from: Rule[]): unknown =>
+      regions.add(logic.substitute(term, guess(logic, from, numbers, solution)));
+    // What meets all the rules meets any of them. Only where they disagree do the flags matter.
+    if (regions.size === 0) tryGuess(rules.map((rule) => ({ ...rule, flag: logic.truth(true) })));
+    if (regions.size === 1 && !isCovered()) tryGuess(rules);
     if (!isCovered()) {
       // Where the same numbers do, and where others do for the same reason. Either may be wider.
       regions.add(logic.substitute(term, only(hidden, solution)));

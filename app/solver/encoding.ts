@@ -33,14 +33,16 @@ export interface Rule extends Formula {
 }
 
 /** From `output == value`, or from a bound such as `output <= value`. */
-interface Suggestion {
+export interface Suggestion {
   output: Unknown;
   when: Term;
+  relation: "==" | ">=" | "<=";
   value: Term;
-  isExact: boolean;
   /** Those in `when` and `value`. */
   unknowns: Unknown[];
 }
+
+const MIRRORED = { "==": "==", ">=": "<=", "<=": ">=" } as const;
 
 export interface EncodedRequirement extends Rule {
   id: string;
@@ -105,7 +107,7 @@ export class Encoding {
     if (demand.kind !== "binary") return [];
     const { operator, left, right } = demand;
     if (operator === "&&") return [left, right].flatMap((part) => this.#suggestions(when, part));
-    if (!["==", "<=", ">="].includes(operator)) return [];
+    if (operator !== "==" && operator !== ">=" && operator !== "<=") return [];
     const outputIn = (side: Expression): Unknown | undefined =>
       side.kind === "variable" && this.#named(side.name).isOutput
         ? this.#named(side.name)
@@ -113,8 +115,9 @@ export class Encoding {
     const output = outputIn(left) ?? outputIn(right);
     if (!output) return [];
     const value = this.#formula(outputIn(left) ? right : left);
+    const relation = outputIn(left) ? operator : MIRRORED[operator];
     const unknowns = unknownsOf([when, value]);
-    return [{ output, when: when.term, value: value.term, isExact: operator === "==", unknowns }];
+    return [{ output, when: when.term, value: value.term, relation, unknowns }];
   }
 
   #named(name: string): Unknown {

@@ -41,14 +41,17 @@ export function solveSpec(
       reject: false,
     });
     lowerPriority(child.pid);
-    const { ipcOutput, failed, timedOut, stderr } = await child;
+    const { ipcOutput, failed, timedOut, stderr, ...end } = await child;
     signal?.throwIfAborted();
 
     const findings = ipcOutput.map((message) => specFinding.parse(message));
     if (timedOut) findings.push(unfinished(`took more than ${count(seconds, "second")}`));
     else if (failed && /out of memory|\bOOM\b/i.test(stderr))
       findings.push(unfinished(`needed more than ${megabytes} MB of memory`));
-    else if (failed) findings.push(unfinished("crashed"));
+    else if (failed)
+      findings.push(
+        unfinished(`crashed (${end.signal ?? end.code ?? `exit code ${end.exitCode}`})`),
+      );
     return arrange(findings, spec);
   });
 }

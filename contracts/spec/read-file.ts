@@ -5,7 +5,8 @@ import { byLine, explainIssue, readYamlFile, type LineError, type Placed } from 
 import { checkSpec } from "./checks.ts";
 import { specSchema, type Spec } from "./spec.ts";
 
-const MAX_CHARACTERS = 200_000;
+const MAX_CHARACTERS = 100_000;
+const MAX_ERRORS = 50;
 const QUOTES_HELP = new Set(["BLOCK_AS_IMPLICIT_KEY", "UNEXPECTED_TOKEN"]);
 
 type Reading = { spec: Spec } | { errors: LineError[] };
@@ -19,7 +20,7 @@ export function readSpecFile(text: string): Reading {
     keepAsTyped,
     pitfalls,
   });
-  if (errors.length > 0) return { errors };
+  if (errors.length > 0) return { errors: errors.slice(0, MAX_ERRORS) };
 
   const { value, contradictions } = coerce(values, shapeOf(specSchema));
   const { data: spec, error } = specSchema.safeParse(value, {
@@ -34,7 +35,7 @@ export function readSpecFile(text: string): Reading {
       message: `${field} ${problem}`,
     })),
   ];
-  return spec && faults.length === 0 ? { spec } : { errors: byLine(faults) };
+  return spec && faults.length === 0 ? { spec } : { errors: byLine(faults).slice(0, MAX_ERRORS) };
 }
 
 /** Only bounds and a witness's values are other than text: `then: true` is CEL, and `[1, 2]` are names. */

@@ -87,12 +87,12 @@ test.each([
 });
 
 test.each([
-  ["file", "#".repeat(200_001), "at most 200000 characters"],
+  ["file", "#".repeat(100_001), "at most 100000 characters"],
   ["condition", demanding(`ok${" && ok".repeat(400)}`), "at most 2000 characters"],
   ["nesting", demanding(`${"(".repeat(60)}ok${")".repeat(60)}`), "maxDepth"],
   ["expansion", demanding(`ok${" in [true, false]".repeat(100)}`), "too large"],
   ["list", demanding("ok") + "  - { id: R, statement: S, then: ok }\n".repeat(500), "at most 500"],
-  ["document", `title: ${"[".repeat(20_000)}`, ""],
+  ["document", `title: ${"[".repeat(20_000)}`, "nested too deeply"],
 ])("an oversized %s is refused", (_name, text, problem) => {
   expect(problems(text)[0]).toContain(problem);
 });

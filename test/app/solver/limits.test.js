@@ -50,7 +50,7 @@ test("the process has no variables and a low priority, and its death is unknown"
   expect(variables.filter((one) => one && !one.startsWith("NODE_CHANNEL_"))).toEqual([]);
   expect(getPriority(pid)).toBeGreaterThanOrEqual(10);
   process.kill(pid, "SIGKILL");
-  expect((await findings).at(-1)).toMatchObject(unknown("crashed"));
+  expect((await findings).at(-1)).toMatchObject(unknown("crashed (SIGKILL)"));
 });
 
 test("checks take turns, and stopping ends them all with an error that is retried", async () => {
