@@ -108,16 +108,22 @@ export class Encoding {
     const { operator, left, right } = demand;
     if (operator === "&&") return [left, right].flatMap((part) => this.#suggestions(when, part));
     if (operator !== "==" && operator !== ">=" && operator !== "<=") return [];
-    const outputIn = (side: Expression): Unknown | undefined =>
-      side.kind === "variable" && this.#named(side.name).isOutput
+    const outputIn = (side: Expression): Unknown | undefined => {
+      if (side.kind === "to-real") return outputIn(side.operand);
+      return side.kind === "variable" && this.#named(side.name).isOutput
         ? this.#named(side.name)
         : undefined;
+    };
     const output = outputIn(left) ?? outputIn(right);
     if (!output) return [];
     const value = this.#formula(outputIn(left) ? right : left);
     const relation = outputIn(left) ? operator : MIRRORED[operator];
     const unknowns = unknownsOf([when, value]);
-    return [{ output, when: when.term, value: value.term, relation, unknowns }];
+    const fitted =
+      output.type === left.type
+        ? value.term
+        : this.#logic.round(value.term, relation === ">=" ? "up" : "down");
+    return [{ output, when: when.term, value: fitted, relation, unknowns }];
   }
 
   #named(name: string): Unknown {

@@ -2,7 +2,7 @@ import { Coverage, only } from "./coverage.ts";
 import { unknownsOf, type Rule } from "./encoding.ts";
 import { Undecided, type Assignment, type Logic, type Solver } from "./z3.ts";
 
-const MAX_ROUNDS = 2000;
+const MAX_ROUNDS = 500;
 
 /** Rules that no output meets for this input, none of which can be spared. */
 export interface Impasse<Member> {

@@ -7,6 +7,8 @@ import type { Spec } from "../../contracts/spec/spec.ts";
 import { count } from "../../contracts/text.ts";
 import { arrange, unfinished } from "./findings.ts";
 
+const require = createRequire(import.meta.url);
+
 interface Limits {
   seconds: number;
   /** For Z3's own memory. */
@@ -29,7 +31,7 @@ export function solveSpec(
   return inTurn(async () => {
     signal?.throwIfAborted();
     const { seconds, megabytes } = { ...LIMITS, ...limits };
-    const program = createRequire(import.meta.url).resolve("#solver");
+    const program = require.resolve("#solver");
     const child = execa(process.execPath, ["--max-old-space-size=256", program], {
       input: JSON.stringify({ spec, megabytes }),
       ipc: true,

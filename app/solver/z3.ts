@@ -90,6 +90,12 @@ export class Logic {
     return this.#checked(this.api.mk_ite(this.context, test, ifTrue, ifFalse));
   }
 
+  round(real: Term, direction: "up" | "down"): Term {
+    const { api, context } = this;
+    if (direction === "down") return api.mk_real2int(context, real);
+    return api.mk_unary_minus(context, this.round(api.mk_unary_minus(context, real), "down"));
+  }
+
   /** An equation for each constant. */
   equations(values: Assignment): Term[] {
     return [...values].map(([constant, value]) => this.api.mk_eq(this.context, constant, value));

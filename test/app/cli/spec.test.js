@@ -44,13 +44,14 @@ test("reals are exact, and have values between any two", async () => {
   const { stdout } = await check(
     `title: Shares
 inputs: { x: { type: real, min: 0, max: 1 }, n: { type: int } }
-outputs: { y: { type: real }, z: { type: real }, whole: { type: int } }
+outputs: { y: { type: real }, z: { type: real }, whole: { type: int }, cents: { type: int } }
 requirements:
   - { id: R1, statement: Between., when: x * 3 != 1 && x < 0.1 + 0.2 + 0.7, then: y > x && y < 1 }
   - { id: R2, statement: Half., when: x == 1, then: whole * 2 <= n && n < whole * 2 + 2 }
   - { id: R3, statement: Above., when: x > 0.4, then: z > x }
   - { id: R4, statement: Below., when: x > 0.4 && x <= 0.55, then: z < 0.55 }
   - { id: R5, statement: Tiny., when: x > 0.1 && x < 0.100000000000000000001, then: z == 0 }
+  - { id: R6, statement: Round., when: x > 0.5, then: cents >= x * 100000 && cents < x * 100000 + 1 }
 `,
     "--json",
   );

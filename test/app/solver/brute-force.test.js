@@ -26,7 +26,7 @@ test("the solver agrees with enumeration on 1,000 seeded specs", async () => {
   }
   const kinds = ["conflict", "vacuous", "redundant", "gap", "witness", "clean", "three at odds"];
   expect(Object.keys(seen).toSorted()).toEqual(kinds.toSorted());
-  expect(Math.min(...Object.values(seen)), JSON.stringify(seen)).toBeGreaterThanOrEqual(10);
+  expect(kinds.filter((kind) => seen[kind] < 10)).toEqual([]);
 });
 
 function kindsOf({ kind, requirements }) {

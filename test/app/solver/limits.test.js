@@ -30,11 +30,18 @@ async function runningSolver() {
 
 const unknown = (words) => ({ kind: "unknown", explanation: expect.stringContaining(words) });
 
-test("running out of time is unknown, and keeps what was found", async () => {
-  expect(await solveSpec(hard, { seconds: 6 })).toMatchObject([
-    { kind: "vacuous", requirements: ["R1"] },
-    unknown("took more than 6 seconds"),
+test("a question that is too hard is unknown", async () => {
+  expect(await solveSpec(hard)).toMatchObject([
+    { kind: "vacuous" },
+    { ...unknown("whether R2 can always be met"), requirements: ["R2"] },
   ]);
+});
+
+test("running out of time is unknown, and keeps what was found", async () => {
+  const witnesses = guests.map((id) => ({ id, expect: "forbidden", values: { [id]: 1 } }));
+  const findings = await solveSpec({ ...hard, witnesses }, { seconds: 5 });
+  expect(findings[0]).toMatchObject({ kind: "vacuous", requirements: ["R1"] });
+  expect(findings).toContainEqual(expect.objectContaining(unknown("took more than 5 seconds")));
 });
 
 test("running out of memory is unknown", async () => {
