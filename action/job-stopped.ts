@@ -39,3 +39,9 @@ export function unlessSilent(error: unknown): undefined {
   if (error instanceof JobStopped && error.kind === "no-result") return undefined;
   throw error;
 }
+
+/** Also catches the end of the job's time or money, for a last step that must not cost the work before it. */
+export function unlessSilentOrSpent(error: unknown): undefined {
+  const isSpent = error instanceof JobStopped && ["time-limit", "spend-limit"].includes(error.kind);
+  return isSpent ? undefined : unlessSilent(error);
+}

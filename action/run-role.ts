@@ -142,8 +142,9 @@ export async function consult<RoleTask extends Task, Result>(
   session: Session,
   role: Role<RoleTask, Result>,
   task: RoleTask,
+  tolerate = unlessSilent,
 ): Promise<Result | Asked | undefined> {
-  const result = await runRole(session, role, task).catch(unlessSilent);
+  const result = await runRole(session, role, task).catch(tolerate);
   if (result === undefined)
     session.notes.gaps = [...new Set([...(session.notes.gaps ?? []), role.name])];
   return result;

@@ -4,6 +4,7 @@ import { isQuestion } from "../../contracts/role.ts";
 import { specDrafter } from "../../contracts/roles/spec_drafter/contract.ts";
 import { reviewTaskFor } from "../../contracts/roles/spec_drafter/review-task.ts";
 import { specReviewer } from "../../contracts/roles/spec_reviewer/contract.ts";
+import { unlessSilentOrSpent } from "../job-stopped.ts";
 import { consult, runRole } from "../run-role.ts";
 import type { Session } from "../session.ts";
 import { findDuplicates } from "./plan.ts";
@@ -18,7 +19,8 @@ export async function spec(session: Session, { task, dedupe }: JobOf<"spec">): P
   // The reviewer reads the code as it is, whatever the drafter has tried on it.
   const result = await session.workspace.withoutTrace(() => runRole(session, specDrafter, task));
   const reviewTask = isQuestion(result) ? undefined : reviewTaskFor(task, result);
-  const review = reviewTask && (await consult(session, specReviewer, reviewTask));
+  const review =
+    reviewTask && (await consult(session, specReviewer, reviewTask, unlessSilentOrSpent));
   if (!isQuestion(review)) session.notes.spec_review = review;
   return { result };
 }

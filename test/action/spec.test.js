@@ -48,6 +48,19 @@ test("a silent reviewer leaves the draft and a gap", async () => {
   ]);
 });
 
+test("a draft outlasts the job's money", async () => {
+  const { artifact, runs } = await draft(
+    {},
+    { spec_drafter: ({ spend }) => (spend(1000), { spec: refunds }) },
+  );
+  expect([artifact.result, artifact.notes, artifact.failure, rolesOf(runs)]).toEqual([
+    { spec: refunds },
+    { gaps: ["spec_reviewer"] },
+    undefined,
+    ["spec_drafter"],
+  ]);
+});
+
 test.each([
   ["a question", {}, { question: { text: "Which?", options: [] } }],
   ["an empty amendment", { mode: "scoped", spec: refunds }, { patch: [] }],

@@ -11,6 +11,7 @@ import { finishOrder } from "../planning/planning.ts";
 import type { Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 import { acceptFindings, hasConflict, isClean, isUndecided } from "./findings.ts";
+import { changedBetween, meaningsOf } from "./meaning.ts";
 import { bindingSpec, defectIn, isSameSpec, type SpecRound, type SpecVersion } from "./state.ts";
 
 /** Decides on a draft that will be revised no further: it binds, or waits for a person. */
@@ -81,6 +82,7 @@ function bind(
 ): void {
   const { version, spec } = draft;
   const before = bindingSpec(plan);
+  const meant = meaningsOf(plan, before?.requirements ?? []);
   required(plan.spec, "the spec").binding = { version, spec };
   draft.bound ??= how;
   acceptFindings(draft);
@@ -90,9 +92,20 @@ function bind(
     planned.verifies &&= planned.verifies.filter(
       (id) => !changes.removed.includes(requirementIdIn(id)),
     );
-  if (!reporter) return;
-  reporter.feedback.push({
-    source: "plan",
-    comment: `The spec was amended after your report (${touched(changes).join(", ") || "no requirement changed"}). Go on from the requirements as they now read.`,
-  });
+  const others = takeAnswered(plan, changedBetween(meant, meaningsOf(plan, spec.requirements)));
+  for (const work of reporter ? [reporter, ...others] : others)
+    work.feedback.push({
+      source: "plan",
+      comment: `The spec was amended after your report (${touched(changes).join(", ") || "no requirement changed"}). Go on from the requirements as they now read.`,
+    });
+}
+
+/** Drops the waiting reports about text that has now changed, and returns who made them. */
+function takeAnswered(plan: Plan, changed: readonly string[]): Work[] {
+  const { planning } = plan;
+  const answered = planning.orders
+    .slice(1)
+    .filter((order) => defectIn(order)?.requirements.some((id) => changed.includes(id)));
+  planning.orders = planning.orders.filter((order) => !answered.includes(order));
+  return answered.flatMap((order) => (order.kind === "amend" ? workById(plan, order.work) : []));
 }

@@ -22,7 +22,7 @@ export function followSpec(turn: Turn): void {
   assignRequirements(turn);
 }
 
-/** A verdict belongs to the requirements that it saw, and so does a review under way. */
+/** A verdict belongs to the requirements that it saw, and so does a review or a build under way. */
 function holdToSpec(turn: Turn, work: Work): void {
   const { plan } = turn;
   const { heldTo = {}, findings = [], pull, stop } = work;
@@ -30,7 +30,7 @@ function holdToSpec(turn: Turn, work: Work): void {
   const changed = changedBetween(heldTo, work.heldTo);
   if (changed.length === 0) return;
 
-  if (work.job?.kind === "review") dropJob(turn, work);
+  if (work.job?.kind === "review" || work.job?.kind === "implement") dropJob(turn, work);
   if (work.review && stop && AFTER_VERDICT.includes(stop.cause)) restart(plan, work);
   Object.assign(work, { review: undefined, announced: undefined });
   for (const finding of findings)

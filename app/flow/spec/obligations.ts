@@ -8,6 +8,7 @@ import type { Requirement } from "../../../contracts/spec/spec.ts";
 import { graphOf, repoOf, required } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
 import type { Child, Work } from "../work-state.ts";
+import { meaningsOf } from "./meaning.ts";
 import { ownersOf, requirementsOf } from "./requirements.ts";
 import { bindingSpec } from "./state.ts";
 
@@ -34,7 +35,9 @@ export function obligationsOf(plan: Plan, work: Work): Obligation[] | undefined 
 /** What the Action writes into the checkout for the implementer. `null` removes a file. */
 export function skeletonsFor(plan: Plan, work: Work): Record<string, string | null> | undefined {
   const files = [
-    ...(work.revision?.tests?.retired ?? []).map((path) => [path, null] as const),
+    ...[...(work.revision?.tests?.retired ?? []), ...outdatedFor(plan, work)].map(
+      (path) => [path, null] as const,
+    ),
     ...generatedIn(proofsOwedBy(plan, work)),
   ];
   return files.length > 0 ? Object.fromEntries(files) : undefined;
@@ -44,7 +47,27 @@ export function skeletonsFor(plan: Plan, work: Work): Record<string, string | nu
 export function frozenFor(plan: Plan, item: Item): string[] {
   if (item.kind !== "child") return [];
   const others = proofsIn(plan, item.repo).filter(({ owner }) => owner !== item);
-  return generatedIn(others).map(([path]) => `/${path}`);
+  const outdated = outdatedFor(plan, item);
+  return generatedIn(others).flatMap(([path]) => (outdated.includes(path) ? [] : `/${path}`));
+}
+
+/**
+ * The tests that landed under an earlier version. They may fail a child that follows the present
+ * one, and the plan PR writes them anew only once every child has landed.
+ */
+function outdatedFor(plan: Plan, work: Work): string[] {
+  const layout = repoOf(plan, work).testLayout;
+  if (work.kind !== "child" || work.direct || !layout || layout.runner === "none") return [];
+  const now = meaningsOf(plan, bindingSpec(plan)?.requirements ?? []);
+  const landed = landedIn(plan, work.repo).map(({ heldTo = {} }) => heldTo);
+  return [...new Set(landed.flatMap(Object.keys))]
+    .filter((id) => !landed.some((heldTo) => id in now && heldTo[id] === now[id]))
+    .filter((id) => ownersOf(plan, id).every(({ end }) => end))
+    .map((id) => testPath(layout, `${prefixOf(plan, work.repo)}${nameOf(id)}`));
+}
+
+export function landedIn(plan: Plan, repo: string): Child[] {
+  return plan.children.filter((child) => child.repo === repo && child.end === "landed");
 }
 
 export function generatedIn(proofs: readonly Proof[]): [string, string][] {

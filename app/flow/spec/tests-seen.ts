@@ -7,7 +7,9 @@ import { repoOf } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
-import { generatedIn, prefixOf, proofsIn, proofsOwedBy } from "./obligations.ts";
+import { meaningsOf } from "./meaning.ts";
+import { generatedIn, landedIn, prefixOf, proofsIn, proofsOwedBy } from "./obligations.ts";
+import { requirementsToJudge } from "./requirements.ts";
 import { bindingSpec } from "./state.ts";
 
 /** What the App has seen of a revision's tests. */
@@ -63,6 +65,10 @@ export const obligationReports: Pick<Reports<Work>, "read-tests"> = {
       file,
     }));
     revision.tests = { key, unmet, retired };
+    // The plan PR has brought the landed children's tests up to date.
+    if (work.kind === "plan-pull" && unmet.length === 0)
+      for (const child of landedIn(plan, work.repo))
+        child.heldTo = meaningsOf(plan, requirementsToJudge(plan, child));
   },
 };
 
