@@ -5,6 +5,7 @@ import {
   type Expression,
 } from "../../contracts/spec/expression.ts";
 import { variablesOf, type Spec, type Value, type Variable } from "../../contracts/spec/spec.ts";
+import { isolate } from "./isolate.ts";
 import type { Assignment, Logic, Term } from "./z3.ts";
 
 export type Example = Record<string, Value>;
@@ -32,7 +33,7 @@ export interface Rule extends Formula {
   suggestions: Suggestion[];
 }
 
-/** From `output == value`, or from a bound such as `output <= value`. */
+/** From `output == value`, or from a bound such as `output <= value`, however it is arranged. */
 export interface Suggestion {
   output: Unknown;
   when: Term;
@@ -41,8 +42,6 @@ export interface Suggestion {
   /** Those in `when` and `value`. */
   unknowns: Unknown[];
 }
-
-const MIRRORED = { "==": "==", ">=": "<=", "<=": ">=" } as const;
 
 export interface EncodedRequirement extends Rule {
   id: string;
@@ -60,6 +59,8 @@ export class Encoding {
   readonly #logic: Logic;
   /** A member is its place in this list, so that two enums can be compared. */
   readonly #members: string[] = [];
+  /** Each name, as often as some `then` has it. */
+  readonly #demanded: string[];
 
   constructor(logic: Logic, spec: Spec) {
     this.#logic = logic;
@@ -67,9 +68,11 @@ export class Encoding {
     this.unknowns = [...scope].map(([name, variable]) =>
       this.#declare(name, variable, Object.hasOwn(spec.outputs, name)),
     );
-    this.requirements = spec.requirements.map((requirement) => {
+    const demands = spec.requirements.map(({ then }) => readCondition(then, scope));
+    this.#demanded = demands.flatMap(namesIn);
+    this.requirements = spec.requirements.map((requirement, at) => {
       const when = this.#formula(readCondition(requirement.when ?? "true", scope));
-      const demanded = readCondition(requirement.then, scope);
+      const demanded = demands[at]!;
       const demand = this.#formula(demanded);
       return {
         id: requirement.id,
@@ -107,23 +110,40 @@ export class Encoding {
     if (demand.kind !== "binary") return [];
     const { operator, left, right } = demand;
     if (operator === "&&") return [left, right].flatMap((part) => this.#suggestions(when, part));
-    if (operator !== "==" && operator !== ">=" && operator !== "<=") return [];
-    const outputIn = (side: Expression): Unknown | undefined => {
-      if (side.kind === "to-real") return outputIn(side.operand);
-      return side.kind === "variable" && this.#named(side.name).isOutput
-        ? this.#named(side.name)
-        : undefined;
-    };
-    const output = outputIn(left) ?? outputIn(right);
-    if (!output) return [];
-    const value = this.#formula(outputIn(left) ? right : left);
-    const relation = outputIn(left) ? operator : MIRRORED[operator];
-    const unknowns = unknownsOf([when, value]);
-    const fitted =
-      output.type === left.type
+    // An output that many requirements speak of has its value from those.
+    const [found] = this.#formula(demand)
+      .unknowns.filter(({ isOutput, choices }) => isOutput && !choices)
+      .flatMap((output) => {
+        const bound = isolate(output.name, demand);
+        const isAlone = bound?.value === left || bound?.value === right;
+        return bound ? { output, ...bound, rank: isAlone ? 0 : this.#mentions(output) } : [];
+      })
+      .toSorted((a, b) => a.rank - b.rank);
+    if (!found) return [];
+    const { output, relation } = found;
+    const isStrict = relation === "<" || relation === ">";
+    if (isStrict && output.type === "real") return [];
+
+    const { api, context } = this.#logic;
+    const value = this.#formula(found.value);
+    const rounded =
+      found.value.type === output.type
         ? value.term
-        : this.#logic.round(value.term, relation === ">=" ? "up" : "down");
-    return [{ output, when: when.term, value: fitted, relation, unknowns }];
+        : this.#logic.round(value.term, relation === ">=" || relation === "<" ? "up" : "down");
+    const step = this.#literal("int", relation === ">" ? 1 : -1);
+    return [
+      {
+        output,
+        when: when.term,
+        value: isStrict ? api.mk_add(context, [rounded, step]) : rounded,
+        relation: isStrict ? `${relation}=` : relation,
+        unknowns: unknownsOf([when, value]),
+      },
+    ];
+  }
+
+  #mentions({ name }: Unknown): number {
+    return this.#demanded.filter((one) => one === name).length;
   }
 
   #named(name: string): Unknown {

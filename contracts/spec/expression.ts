@@ -184,7 +184,7 @@ function alike(node: ASTNode, left: Expression, right: Expression): Pair {
   return refuse(node, `Expected ${NOUNS[left.type]}, but this is ${NOUNS[right.type]}`);
 }
 
-function toReal(operand: Expression): Expression {
+export function toReal(operand: Expression): Expression {
   if (operand.type === "real") return operand;
   return operand.kind === "literal"
     ? { ...operand, type: "real" }

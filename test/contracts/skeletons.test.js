@@ -7,8 +7,10 @@ import { parse } from "yaml";
 import { chooseLayout } from "../../app/flow/spec/layout.ts";
 import { Project } from "../../app/flow/upkeep/toolchains/project.ts";
 import { helperPath, testPath } from "../../contracts/spec/skeletons/layout.ts";
-import { writeSkeleton } from "../../contracts/spec/skeletons/skeleton.ts";
+import { skeletonWriter } from "../../contracts/spec/skeletons/skeleton.ts";
 import { specSchema } from "../../contracts/spec/spec.ts";
+
+const writeSkeleton = (...args) => skeletonWriter(...args)?.();
 
 const ODD = 'p"ro\\ */ é😀\n';
 
@@ -33,7 +35,7 @@ requirements:
     then: 'approved == (amount <= 5000 || (amount == 7777 && count * 3 + amount == 10000))'
   - id: R2
     statement: Rounds toward zero.
-    then: 'fee == (self ? amount / 7 : -(amount % 1000)) && cost == amount * 0.1 + rate'
+    then: 'fee == (self ? amount / 7 : -(amount % 1000)) && cost == amount * 0.1 + rate && cost - rate - amount * 0.1 == 0'
   - id: R3
     statement: Has an output in its condition.
     when: class == "high"

@@ -3,7 +3,7 @@ import { ancestors } from "../../../contracts/graph.ts";
 import { helperPath, nameOf, testPath } from "../../../contracts/spec/skeletons/layout.ts";
 import type { TestLayout } from "../../../contracts/spec/skeletons/layout.ts";
 import { type Obligation } from "../../../contracts/spec/skeletons/obligation.ts";
-import { writeSkeleton } from "../../../contracts/spec/skeletons/skeleton.ts";
+import { skeletonWriter } from "../../../contracts/spec/skeletons/skeleton.ts";
 import type { Requirement } from "../../../contracts/spec/spec.ts";
 import { graphOf, repoOf, required } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
@@ -16,11 +16,12 @@ import { bindingSpec } from "./state.ts";
 export interface Proof {
   owner: Child;
   obligation: Obligation;
-  skeleton?: string;
+  /** Written when it is first read: most callers want only the paths. */
+  readonly skeleton?: string;
 }
 
 /** A skeleton takes a search, and every job of its plan asks for it again. */
-const skeletons = new LRUCache<string, { text?: string }>({ max: 2000 });
+const skeletons = new LRUCache<string, { write?: () => string; text?: string }>({ max: 2000 });
 
 /** Where a requirement's property test or benchmark is, if it has one. */
 export function testPathOf(plan: Plan, requirement: Requirement): string | undefined {
@@ -48,7 +49,9 @@ export function frozenFor(plan: Plan, item: Item): string[] {
   if (item.kind !== "child") return [];
   const others = proofsIn(plan, item.repo).filter(({ owner }) => owner !== item);
   const outdated = outdatedFor(plan, item);
-  return generatedIn(others).flatMap(([path]) => (outdated.includes(path) ? [] : `/${path}`));
+  return others.flatMap(({ obligation: { kind, path = "" } }) =>
+    kind === "generated_test" && !outdated.includes(path) ? `/${path}` : [],
+  );
 }
 
 /**
@@ -96,10 +99,15 @@ function proofOf(plan: Plan, requirement: Requirement): Proof | undefined {
   const layout = owner && repoOf(plan, owner).testLayout;
   if (!owner || !layout) return undefined;
   const name = `${prefixOf(plan, owner.repo)}${nameOf(id)}`;
-  const proof = (rest: Omit<Obligation, "requirement">, skeleton?: string): Proof => ({
+  const proof = (
+    rest: Omit<Obligation, "requirement">,
+    write?: () => string | undefined,
+  ): Proof => ({
     owner,
     obligation: { requirement: id, ...rest },
-    skeleton,
+    get skeleton() {
+      return write?.();
+    },
   });
   if (verify === "benchmark")
     return proof({ kind: "benchmark", path: testPath(layout, `${name}_bench`) });
@@ -128,7 +136,7 @@ function skeletonOf(
   requirement: Requirement,
   layout: TestLayout,
   name: string,
-): string | undefined {
+): (() => string | undefined) | undefined {
   const { version, spec } = required(plan.spec?.binding, "the binding spec");
   // The spec as it was when these conditions first bound, so that amending others leaves this test alone.
   const first = plan.spec?.versions?.find(
@@ -140,8 +148,8 @@ function skeletonOf(
   );
   const key = JSON.stringify([plan.id, plan.request.repoId, version, requirement, layout, name]);
   const known = skeletons.get(key) ?? {
-    text: writeSkeleton(spec, requirement, layout, name, first?.spec),
+    write: skeletonWriter(spec, requirement, layout, name, first?.spec),
   };
   skeletons.set(key, known);
-  return known.text;
+  return known.write && (() => (known.text ??= known.write?.()));
 }

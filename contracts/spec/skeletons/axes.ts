@@ -39,7 +39,9 @@ export function axisOf(name: string, variable: Variable, constants: readonly num
 
 /** Three decimals more than the spec writes, as far as a double can tell such steps apart. */
 function scaleFor(largest: number, named: readonly number[]): number {
-  const written = Math.max(...named.map((one) => decimal(one).split(".")[1]?.length ?? 0));
+  const written = Math.max(
+    ...named.map((one) => (Number.isInteger(one) ? 0 : (decimal(one).split(".")[1]?.length ?? 0))),
+  );
   const digits = Math.ceil(Math.log10(Math.max(1, largest)));
   return 10 ** Math.min(Math.max(written, Math.min(written + 3, 11 - digits)), 15 - digits);
 }

@@ -6,6 +6,7 @@ import {
   distance,
   excess,
   partsOf,
+  remembered,
   type Binary,
   type Values,
 } from "./evaluate.ts";
@@ -18,18 +19,34 @@ const MAX_MOVES = 20;
 /** One step on each axis. */
 export type Case = number[];
 
-export function constantsIn(expression: Expression): number[] {
-  return partsOf(expression).flatMap((part) =>
+interface Comparison {
+  comparison: Binary;
+  names: string[];
+  /** By axis, if no input moves them. Every test of a spec asks for those of all its comparisons. */
+  edges: Map<string, number[]>;
+}
+
+const variablesIn = remembered(namesIn);
+
+const comparisonsIn = remembered((condition): Comparison[] =>
+  partsOf(condition)
+    .filter(comparesNumbers)
+    .map((comparison) => ({ comparison, names: namesIn(comparison), edges: new Map() })),
+);
+
+export const constantsIn = remembered((expression): number[] =>
+  partsOf(expression).flatMap((part) =>
     part.kind === "literal" && (part.type === "int" || part.type === "real")
       ? [Number(part.value)]
       : [],
-  );
-}
+  ),
+);
 
 /**
  * Inputs for which `when` can hold, on and beside every boundary of the two conditions: random
  * draws would all but never hit those. The boundaries `elsewhere` follow, since code that meets
- * another requirement may break this one there. Empty if the search finds no input at all.
+ * another requirement may break this one there. They are listed on demand, which is the costly
+ * part. Nothing if the search finds no input at all.
  */
 export function edgeCases(
   axes: readonly Axis[],
@@ -37,18 +54,22 @@ export function edgeCases(
   must: Expression,
   elsewhere: readonly Expression[],
   examples: readonly Record<string, Value>[],
-): Case[] {
+): (() => Case[]) | undefined {
   const whole = both(when, must);
-  const space = new Space(axes, [whole]);
+  const space = new Space(axes, whole);
   const found = goalsIn(whole, axes).flatMap((goal) => space.reach(both(when, goal)));
   // Examples come last, so that a new one does not change a test that can do without.
   const bases =
     found.length > 0 ? found : examples.flatMap((one) => space.climb(space.near(one), when) ?? []);
-  const applies = (one: Case): boolean => distance(when, true, space.valuesAt(one)) === 0;
-  const own = [...bases, ...bases.flatMap((base) => space.around(base))].filter(applies);
-  const wider = new Space(axes, [whole, ...elsewhere]);
-  const rest = bases[0] ? wider.around(bases[0]) : [];
-  return wider.distinct([...space.distinct(own), ...rest.filter(applies)]).slice(0, MAX_CASES);
+  if (!bases[0]) return undefined;
+  return () => {
+    const narrow = new Space(axes, when);
+    const applies = (one: Case): boolean => distance(when, true, narrow.valuesAt(one)) === 0;
+    const own = [...bases, ...bases.flatMap((base) => space.around(base))].filter(applies);
+    const wider = new Space(axes, whole, elsewhere);
+    const rest = wider.around(bases[0]!);
+    return wider.distinct([...space.distinct(own), ...rest.filter(applies)]).slice(0, MAX_CASES);
+  };
 }
 
 function both(left: Expression, right: Expression): Expression {
@@ -70,21 +91,25 @@ function goalsIn(whole: Expression, axes: readonly Axis[]): Expression[] {
 /** All cases, and the ways from one to another that matter to some conditions. */
 class Space {
   readonly #axes: readonly Axis[];
-  readonly #comparisons: { comparison: Binary; names: string[] }[];
-  readonly #named: ReadonlySet<string>;
+  readonly #comparisons: Comparison[];
+  /** The axes that the conditions name, each after its place. */
+  readonly #named: [number, Axis][];
+  readonly #own: ReadonlySet<Expression>;
   #seed = 1;
 
-  constructor(axes: readonly Axis[], conditions: readonly Expression[]) {
+  constructor(axes: readonly Axis[], own: Expression, elsewhere: readonly Expression[] = []) {
+    const conditions = [own, ...elsewhere];
+    this.#own = new Set(comparisonsIn(own).map(({ comparison }) => comparison));
     this.#axes = axes;
-    this.#comparisons = conditions
-      .flatMap(partsOf)
-      .filter(comparesNumbers)
-      .map((comparison) => ({ comparison, names: namesIn(comparison) }));
-    this.#named = new Set(conditions.flatMap(namesIn));
+    this.#comparisons = conditions.flatMap(comparisonsIn);
+    const names = new Set(conditions.flatMap(variablesIn));
+    this.#named = [...axes.entries()].filter(([, { name }]) => names.has(name));
   }
 
   valuesAt(one: Case): Values {
-    return new Map(this.#axes.map((axis, at) => [axis.name, valueAt(axis, one[at] ?? 0)]));
+    const values = new Map<string, Value>();
+    for (const [at, axis] of this.#named) values.set(axis.name, valueAt(axis, one[at] ?? 0));
+    return values;
   }
 
   near(values: Record<string, Value>): Case {
@@ -93,8 +118,7 @@ class Space {
 
   /** Cases that differ only in what the conditions do not name count as one. */
   distinct(cases: readonly Case[]): Case[] {
-    const keyOf = (one: Case): string =>
-      String(this.#axes.map(({ name }, at) => this.#named.has(name) && one[at]));
+    const keyOf = (one: Case): string => String(this.#named.map(([at]) => one[at]));
     return [...new Map(cases.map((one) => [keyOf(one), one])).values()];
   }
 
@@ -124,29 +148,27 @@ class Space {
 
   /** The cases that differ from this one in one input, which is then at an edge. */
   around(base: Case): Case[] {
-    return this.#axes.flatMap((axis, at) =>
-      this.#named.has(axis.name)
-        ? [...new Set(this.#edges(base, axis, at))].map((step) => base.with(at, step))
-        : [],
+    const values = this.valuesAt(base);
+    return this.#named.flatMap(([at, axis]) =>
+      [...new Set(this.#edges(values, axis, base[at] ?? 0))].map((step) => base.with(at, step)),
     );
   }
 
-  #edges(base: Case, axis: Axis, at: number): number[] {
+  #edges(values: Values, axis: Axis, here: number): number[] {
     const { name, type, low, high } = axis;
     if (type === "bool" || type === "enum") return [...Array(high + 1).keys()];
-    const values = new Map(this.valuesAt(base));
-    const edges = this.#comparisons
-      .filter(({ names }) => names.includes(name))
-      .flatMap(({ comparison }) => {
-        const signAt = (step: number): number =>
-          Math.sign(excess(comparison, values.set(name, valueAt(axis, step))));
-        // With an output in it, nobody knows yet where it turns.
-        const isOpen = Number.isNaN(signAt(low));
-        if (!isOpen && !partsOf(comparison).some(bends)) return turns(signAt, low, high);
-        const marks = marksOf(comparison, axis, base[at] ?? 0);
-        if (isOpen) return marks;
-        return marks.slice(1).flatMap((mark, next) => turns(signAt, marks[next] ?? low, mark));
-      });
+    const range = `${name} ${low} ${high} ${axis.scale}`;
+    const edges = new Set<number>();
+    for (const { comparison, names, edges: known } of this.#comparisons) {
+      if (!names.includes(name)) continue;
+      const isFixed = names.every((one) => one === name) || names.some((one) => !values.has(one));
+      const isShared = isFixed && !this.#own.has(comparison);
+      const found =
+        (isShared && known.get(range)) ||
+        edgesOf(comparison, axis, isShared ? 0 : here, isShared ? new Map() : new Map(values));
+      if (isShared) known.set(range, found);
+      for (const step of found) edges.add(step);
+    }
     return [...edges, low, high, stepOf(axis, 0)];
   }
 
@@ -156,10 +178,30 @@ class Space {
   }
 }
 
-/** Without any of these, a comparison turns once at most. */
-function bends(part: Expression): boolean {
-  return part.kind === "if" || (part.kind === "binary" && ["/", "%"].includes(part.operator));
+/** The steps of one input at which a comparison turns, or may. */
+function edgesOf(
+  comparison: Binary,
+  axis: Axis,
+  here: number,
+  values: Map<string, Value>,
+): number[] {
+  const { name, low, high } = axis;
+  const signAt = (step: number): number =>
+    Math.sign(excess(comparison, values.set(name, valueAt(axis, step))));
+  // With an output in it, nobody knows yet where it turns.
+  const isOpen = Number.isNaN(signAt(low));
+  if (!isOpen && !bends(comparison)) return turns(signAt, low, high);
+  const marks = marksOf(comparison, axis, here);
+  if (isOpen) return marks;
+  return marks.slice(1).flatMap((mark, next) => turns(signAt, marks[next] ?? low, mark));
 }
+
+/** Without a choice or a division, a comparison turns once at most. */
+const bends = remembered((comparison) =>
+  partsOf(comparison).some(
+    (part) => part.kind === "if" || (part.kind === "binary" && ["/", "%"].includes(part.operator)),
+  ),
+);
 
 /** In order: the ends, each constant, and its multiples near `here`, at which `/` and `%` turn. */
 function marksOf(comparison: Expression, axis: Axis, here: number): number[] {
@@ -174,8 +216,15 @@ function marksOf(comparison: Expression, axis: Axis, here: number): number[] {
 
 /** The neighbouring steps between which a sign changes, found by halving. */
 function turns(signAt: (step: number) => number, low: number, high: number): number[] {
-  if (Object.is(signAt(low), signAt(high))) return [];
-  if (high - low <= 1) return [low, high];
-  const middle = low + Math.floor((high - low) / 2);
-  return [...turns(signAt, low, middle), ...turns(signAt, middle, high)];
+  const found: number[] = [];
+  function search(from: number, first: number, to: number, last: number): void {
+    if (Object.is(first, last)) return;
+    if (to - from <= 1) return void found.push(from, to);
+    const middle = from + Math.floor((to - from) / 2);
+    const sign = signAt(middle);
+    search(from, first, middle, sign);
+    search(middle, sign, to, last);
+  }
+  search(low, signAt(low), high, signAt(high));
+  return found;
 }

@@ -32,11 +32,43 @@ export function partsOf(one: Expression): Expression[] {
   return [one, ...partsOf(one.operand)];
 }
 
+/** For what is worked out from an expression alone, and asked for at every step of a search. */
+export function remembered<Result>(work: (one: Expression) => Result): (one: Expression) => Result {
+  const known = new WeakMap<Expression, Result>();
+  return (one) => {
+    if (!known.has(one)) known.set(one, work(one));
+    return known.get(one)!;
+  };
+}
+
+/** What the sides of a comparison add up. A sum is only as exact as its largest term. */
+export const termsIn = remembered((comparison): Expression[] =>
+  comparesNumbers(comparison) && comparison.left.type === "real"
+    ? [comparison.left, comparison.right]
+        .map(termsOf)
+        .filter((terms) => terms.length > 1)
+        .flat()
+    : [],
+);
+
+function termsOf(one: Expression): Expression[] {
+  if (one.kind === "negate") return termsOf(one.operand);
+  // To repeat a choice would double the text at each level of nesting.
+  if (one.kind !== "binary") return partsOf(one).some(({ kind }) => kind === "if") ? [] : [one];
+  const [left, right] = [termsOf(one.left), termsOf(one.right)];
+  if (one.operator === "+" || one.operator === "-") return [...left, ...right];
+  if (right.length === 1) return left.map((term) => ({ ...one, left: term, right: right[0]! }));
+  return left.length === 1 ? right.map((term) => ({ ...one, left: left[0]!, right: term })) : [];
+}
+
 /** By how much the left side of a comparison exceeds the right. `NaN` if an output decides that. */
-export function excess({ left, right }: Binary, values: Values): number {
+export function excess(comparison: Binary, values: Values): number {
+  const { left, right } = comparison;
   const [a, b] = [numberOf(left, values), numberOf(right, values)];
-  const slack = left.type === "real" ? TOLERANCE * Math.max(1, Math.abs(a), Math.abs(b)) : 0;
-  return Math.abs(a - b) <= slack ? 0 : a - b;
+  if (left.type !== "real") return a - b;
+  let size = Math.max(1, Math.abs(a), Math.abs(b));
+  for (const term of termsIn(comparison)) size = Math.max(size, Math.abs(numberOf(term, values)));
+  return Math.abs(a - b) <= TOLERANCE * size ? 0 : a - b;
 }
 
 /** How far a condition is from coming out as wanted: 0 if it does, or if some output may make it. */

@@ -35,8 +35,8 @@ export const go: Language = {
   },
   calculate: (operator, left, right, type) =>
     `new(${BIG[type]}).${METHODS[operator]}(${left}, ${right})`,
-  order: (left, right, type) =>
-    type === "int" ? `${left}.Cmp(${right})` : `compare(${left}, ${right})`,
+  order: (left, right, type, terms) =>
+    type === "int" ? `${left}.Cmp(${right})` : `compare(${[left, right, ...terms].join(", ")})`,
   write,
 };
 
@@ -91,10 +91,15 @@ func Test_${test}(t *testing.T) {
 	ranges := ${matrix(rangesOf(axes))}
 	edges := ${matrix(cases)}
 	draw := rand.New(rand.NewSource(20240229))
-	compare := func(left, right *big.Float) int {
+	compare := func(left, right *big.Float, terms ...*big.Float) int {
 		a, _ := left.Float64()
 		b, _ := right.Float64()
-		if math.Abs(a-b) <= ${TOLERANCE}*math.Max(1, math.Max(math.Abs(a), math.Abs(b))) {
+		size := 1.0
+		for _, term := range append(terms, left, right) {
+			value, _ := term.Float64()
+			size = math.Max(size, math.Abs(value))
+		}
+		if math.Abs(a-b) <= ${TOLERANCE}*size {
 			return 0
 		}
 		return left.Cmp(right)

@@ -20,7 +20,8 @@ export const javascript: Language = {
   number: (digits, type) => (type === "int" ? `BigInt("${digits}")` : digits),
   toReal: (operand) => `Number(${operand})`,
   choose: (test, ifTrue, ifFalse) => `(${test} ? ${ifTrue} : ${ifFalse})`,
-  order: (left, right, type) => (type === "real" ? `compare(${left}, ${right})` : undefined),
+  order: (left, right, type, terms) =>
+    type === "real" ? `compare(${[left, right, ...terms].join(", ")})` : undefined,
   write,
 };
 
@@ -77,8 +78,8 @@ it(${title}, async () => {
     const any = low + below(high - low + 1);
     return [kept, kept, kept, edges[below(edges.length)][at], low, high, any, any][below(8)];
   };
-  const compare = (a, b) =>
-    Math.abs(a - b) <= ${TOLERANCE} * Math.max(1, Math.abs(a), Math.abs(b)) ? 0 : Math.sign(a - b);
+  const compare = (a, b, ...terms) =>
+    Math.abs(a - b) <= ${TOLERANCE} * Math.max(1, ...[a, b, ...terms].map(Math.abs)) ? 0 : Math.sign(a - b);
   const show = (values) =>
     JSON.stringify(values, (_, value) => (typeof value === "bigint" ? String(value) : value));
 

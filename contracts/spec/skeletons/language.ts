@@ -2,7 +2,7 @@ import type { Expression } from "../expression.ts";
 import type { Variable } from "../spec.ts";
 import type { Axis } from "./axes.ts";
 import type { Case } from "./cases.ts";
-import { comparesNumbers, type Binary } from "./evaluate.ts";
+import { comparesNumbers, termsIn, type Binary } from "./evaluate.ts";
 import type { TestLayout } from "./layout.ts";
 
 /** How many inputs a test draws, after its edge cases. */
@@ -41,8 +41,8 @@ export interface Language {
   choose(test: string, ifTrue: string, ifFalse: string, type: Variable["type"]): string;
   /** Returns nothing where the plain operator does as CEL's does. */
   calculate?(operator: string, left: string, right: string, type: Numeric): string | undefined;
-  /** What orders two numbers as -1, 0 or 1, where the plain operators will not do. */
-  order(left: string, right: string, type: Numeric): string | undefined;
+  /** What orders two numbers as -1, 0 or 1, where the plain operators will not do. See `termsIn`. */
+  order(left: string, right: string, type: Numeric, terms: string[]): string | undefined;
   write(outline: Outline): string;
 }
 
@@ -103,7 +103,8 @@ export function translate(
     const plain = `(${left} ${operator} ${right})`;
     const type = one.left.type === "int" ? "int" : "real";
     if (one.type !== "bool") return language.calculate?.(one.operator, left, right, type) ?? plain;
-    const order = comparesNumbers(one) && language.order(left, right, type);
+    const order =
+      comparesNumbers(one) && language.order(left, right, type, termsIn(one).map(render));
     return order ? `(${order} ${operator} 0)` : plain;
   }
 

@@ -24,7 +24,8 @@ export const python: Language = {
     const name = type === "int" && { "/": "quotient", "%": "remainder" }[operator];
     return name ? `${name}(${left}, ${right})` : undefined;
   },
-  order: (left, right, type) => (type === "real" ? `compare(${left}, ${right})` : undefined),
+  order: (left, right, type, terms) =>
+    type === "real" ? `compare(${[left, right, ...terms].join(", ")})` : undefined,
   write,
 };
 
@@ -82,8 +83,8 @@ def remainder(a, b):
     return a - b * quotient(a, b)
 
 
-def compare(a, b):
-    return 0 if abs(a - b) <= ${TOLERANCE} * max(1, abs(a), abs(b)) else math.copysign(1, a - b)
+def compare(a, b, *terms):
+    return 0 if abs(a - b) <= ${TOLERANCE} * max(1, abs(a), abs(b), *map(abs, terms)) else math.copysign(1, a - b)
 
 
 def rows():

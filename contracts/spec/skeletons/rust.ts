@@ -21,7 +21,8 @@ export const rust: Language = {
   number: (digits, type) => `${digits}_${type === "int" ? "i128" : "f64"}`,
   toReal: (operand) => `(${operand} as f64)`,
   choose: (test, ifTrue, ifFalse) => `(if ${test} { ${ifTrue} } else { ${ifFalse} })`,
-  order: (left, right, type) => (type === "real" ? `compare(${left}, ${right})` : undefined),
+  order: (left, right, type, terms) =>
+    type === "real" ? `compare(${left}, ${right}, &[${terms.join(", ")}])` : undefined,
   write,
 };
 
@@ -62,8 +63,9 @@ const RANGES: &[[i64; 2]] = &[${table(rangesOf(axes), "[]", "    ")}
 const EDGES: &[[i64; ${axes.length}]] = &[${table(cases, "[]", "    ")}
 ];
 
-fn compare(a: f64, b: f64) -> i32 {
-    if (a - b).abs() <= ${TOLERANCE} * a.abs().max(b.abs()).max(1.0) { 0 } else { (a - b).signum() as i32 }
+fn compare(a: f64, b: f64, terms: &[f64]) -> i32 {
+    let size = terms.iter().chain(&[a, b]).fold(1.0_f64, |size, term| size.max(term.abs()));
+    if (a - b).abs() <= ${TOLERANCE} * size { 0 } else { (a - b).signum() as i32 }
 }
 
 #[test]

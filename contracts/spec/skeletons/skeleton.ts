@@ -27,48 +27,49 @@ const parsed = new WeakMap<Spec, Map<string, Expression>>();
 const ALWAYS: Expression = { kind: "literal", type: "bool", value: true };
 
 /**
- * A requirement's property test, always the same for the same arguments. There is none if no
+ * Writes a requirement's property test, always the same for the same arguments. There is none if no
  * language fits, or if no input is found to which it applies, since that test could never pass.
  * It also visits the boundaries of the requirements in `neighbours`.
  */
-export function writeSkeleton(
+export function skeletonWriter(
   spec: Spec,
   requirement: Requirement,
   layout: TestLayout,
   name: string,
   neighbours: Spec = spec,
-): string | undefined {
+): (() => string) | undefined {
   const language = LANGUAGES[layout.runner];
   if (!language) return undefined;
   const [when, must] = conditionsOf(spec, requirement);
   const elsewhere = neighbours.requirements.flatMap((one) => conditionsOf(neighbours, one));
-  const constants = [when, must, ...elsewhere].flatMap(constantsIn);
+  const constants = [...new Set([when, must, ...elsewhere].flatMap(constantsIn))];
   const axes = byName(spec.inputs).map(([key, input]) => axisOf(key, input, constants));
   const examples = spec.witnesses.map(({ values }) => values);
   const cases = edgeCases(axes, when, must, elsewhere, examples);
-  if (cases.length === 0) return undefined;
+  if (!cases) return undefined;
 
   const isOutput = (key: string): boolean => Object.hasOwn(spec.outputs, key);
   const say = (condition: Expression): string => translate(condition, language, isOutput);
   const named = [when, must].flatMap(namesIn);
   const [before, after] = namesIn(when).some(isOutput) ? [ALWAYS, when] : [when, ALWAYS];
-  return language.write({
-    layout,
-    name,
-    helper: posix.relative(`/${layout.folder}`, `/${helperPath(layout, name)}`),
-    title: quote(`${requirement.id}: ${requirement.statement}`, language),
-    axes,
-    cases,
-    outputs: byName(spec.outputs)
-      .filter(([key]) => named.includes(key))
-      .map(([key, output]) => ({
-        name: key,
-        type: output.type,
-        valid: say(declared(key, output)),
-      })),
-    when: { before: say(before), after: say(after) },
-    must: say(must),
-  });
+  return () =>
+    language.write({
+      layout,
+      name,
+      helper: posix.relative(`/${layout.folder}`, `/${helperPath(layout, name)}`),
+      title: quote(`${requirement.id}: ${requirement.statement}`, language),
+      axes,
+      cases: cases(),
+      outputs: byName(spec.outputs)
+        .filter(([key]) => named.includes(key))
+        .map(([key, output]) => ({
+          name: key,
+          type: output.type,
+          valid: say(declared(key, output)),
+        })),
+      when: { before: say(before), after: say(after) },
+      must: say(must),
+    });
 }
 
 function conditionsOf(spec: Spec, { when = "true", then }: Requirement): [Expression, Expression] {

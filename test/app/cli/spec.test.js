@@ -61,6 +61,21 @@ requirements:
   ]);
 });
 
+test("rounding is decided over any range, however its bounds are written", async () => {
+  const { stdout } = await check(
+    `title: Rounding
+inputs: { x: { type: real, min: 0 } }
+outputs: { cents: { type: int }, near: { type: int }, boxes: { type: int } }
+requirements:
+  - { id: R1, statement: Cents., then: cents - x * 100 <= 0.5 && x * 100 - cents < 0.5 }
+  - { id: R2, statement: Near., then: near > x - 1 && near < x + 1 }
+  - { id: R3, statement: Boxes., then: boxes * 2.5 >= x && (boxes - 1) * 2.5 < x }
+`,
+    "--json",
+  );
+  expect(JSON.parse(stdout)).toEqual({ findings: [] });
+});
+
 test("a sound spec exits with 0, and a malformed one with 1 and its place", async () => {
   const rest =
     '  - { id: R2, statement: Approve., when: tier == "pro" || amount <= 5000, then: approved }\n';
