@@ -3,6 +3,7 @@ import { SECOND_OPINION } from "./panel.ts";
 import { qaSettings } from "./qa.ts";
 import { roles } from "./roles/index.ts";
 import { specTestSettings } from "./spec/skeletons/layout.ts";
+import { stewardshipSettings } from "./stewardship.ts";
 
 export const SETTINGS_PATH = ".github/planloom.yml";
 
@@ -214,6 +215,7 @@ export const settingsSchema = z
       .default("auto")
       .describe("With `manual`, every plan waits for `/approve`."),
     phases: phases.prefault({}),
+    stewardship: stewardshipSettings.prefault({}),
     limits: limits.prefault({}),
     sandbox: sandbox.prefault({}),
     qa: qaSettings.optional(),

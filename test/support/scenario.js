@@ -17,6 +17,9 @@ import { watchTraffic } from "./watch.js";
 /** Tests that are about these phases set `phases: {}`. */
 const FEW_PHASES = { plan_review: false, discovery: false, panel: false, second_opinion: false };
 
+/** Tests that are about these roles set `stewardship: {}`. */
+const NO_STEWARDSHIP = { triage: false, recognizer: false, steward: false };
+
 const WAIT_MS = 60_000;
 
 /**
@@ -111,6 +114,7 @@ export async function scenario({
               engine: "command",
               agent_command: agent.command,
               phases: FEW_PHASES,
+              stewardship: NO_STEWARDSHIP,
               ...fields,
               ...(sandbox && { sandbox: withPort(fields?.sandbox, agent.port) }),
             }),
