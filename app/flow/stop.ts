@@ -60,6 +60,8 @@ export type Stop =
   | { cause: "orphaned"; dependency: string }
   | { cause: "branch-deleted" | "retargeted"; branch: string }
   | { cause: "merge-refused"; detail: string }
+  /** The plan has been at work for longer than its settings allow. */
+  | { cause: "overdue"; days: number; waitsFor: string[] }
   | { cause: "pull-closed" }
   | { cause: "nothing-to-merge"; reasons: string[] }
   | { cause: "title"; refused: string[] };

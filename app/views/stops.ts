@@ -361,6 +361,12 @@ export function explain(stop: Stop): Explanation {
         cause: `it depends on ${stop.dependency}, which was taken out of the plan.`,
         next: `${RETRY} to have it built without that, close its issue to drop it too, or change the plan with ${REPLAN}.`,
       };
+    case "overdue":
+      return {
+        cause: `the plan has been at work for more than ${count(stop.days, "day")}.`,
+        detail: blocks("It is waiting for:", bullets(stop.waitsFor)),
+        next: `see to that, then ${RETRY} to give it as long again; or \`/cancel\`.`,
+      };
     case "branch-deleted":
       return {
         cause: `the branch ${code(stop.branch)} was deleted.`,
