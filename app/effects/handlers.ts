@@ -25,6 +25,7 @@ import { checkProbe } from "./probe.ts";
 import { readNeighbour } from "./read-repository.ts";
 import { showHandlers } from "./show.ts";
 import { readTests } from "./spec-tests.ts";
+import { deskHandlers } from "./upkeep/desk.ts";
 import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
 import { notebookHandlers } from "./upkeep/notebook.ts";
 import { postVerdict } from "./verdict.ts";
@@ -37,6 +38,7 @@ export const handlers: Handlers = {
   ...showHandlers,
   ...upkeepHandlers,
   ...notebookHandlers,
+  ...deskHandlers,
   ...lessonHandlers,
   "write-spec": writeSpec,
   collect,

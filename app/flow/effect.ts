@@ -5,6 +5,7 @@ import type { Lesson } from "../../contracts/lessons.ts";
 import type { Probe } from "../../contracts/probe.ts";
 import type { SpecFinding } from "../../contracts/spec/finding.ts";
 import type { Spec } from "../../contracts/spec/spec.ts";
+import type { StewardshipRole } from "../../contracts/stewardship.ts";
 import type { Feedback } from "../../contracts/task.ts";
 import type { CheckView } from "../views/checks.ts";
 import type { ReviewView } from "../views/review.ts";
@@ -50,6 +51,7 @@ interface Effects {
   "check-settings": [{ number: number; head: string }, { checked: boolean }];
   "release-requests": [object, void];
   "pass-observations": [{ observations: Observation[]; from: string }, void];
+  "read-paused": [object, { paused: StewardshipRole[] }];
   "show-notebook": [{ number?: number; body: string }, { number: number }];
 
   "read-neighbour": [object, { repo: Repo } | { unavailable: string }];

@@ -4,6 +4,7 @@ import { countObservations, type Tally } from "../memory/observations.ts";
 import type { ItemBase, Plan } from "../plan.ts";
 import { newPlan } from "../planning/request.ts";
 import { digest } from "../show.ts";
+import type { Desk } from "../stewardship/desk.ts";
 import { type Reports, Turn } from "../turn.ts";
 import { advanceCheckup, awaitOnboarding } from "./checkup.ts";
 
@@ -27,6 +28,7 @@ export interface Upkeep extends ItemBase {
   observations?: Tally[];
   /** The pinned issue, and a digest of what it was last sent. */
   notebook?: { number?: number; shown: string };
+  desk?: Desk;
 }
 
 export type SiteFact = FactOf<"repo-seen" | "setup-proposed" | "pull-pushed" | "observed">;
