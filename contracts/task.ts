@@ -9,7 +9,7 @@ export const severity = z.enum(["blocker", "major", "minor"]);
 /** The one shape in which every source of feedback reaches an agent. */
 export const feedback = z.object({
   source: z
-    .enum(["reviewer", "person", "ci", "gate", "conflict", "assembly", "plan", "qa"])
+    .enum(["reviewer", "person", "ci", "gate", "conflict", "assembly", "plan", "qa", "agent"])
     .default("reviewer"),
   comment: z.string(),
   severity: severity.optional(),

@@ -114,7 +114,7 @@ export class Decider {
         const earlier = plan;
         plan = decision.plan;
         effects.push(...decision.effects);
-        journal.decided(fact, earlier, plan);
+        journal.decided(fact, earlier, decision);
       } catch (error) {
         // The same fact would fail again, and hold up every fact behind it.
         log.error({ err: error, plan: key, fact: id }, "A fact could not be decided");

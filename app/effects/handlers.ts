@@ -24,6 +24,7 @@ import { checkPrerequisite } from "./prerequisite.ts";
 import { checkProbe } from "./probe.ts";
 import { readNeighbour } from "./read-repository.ts";
 import { showHandlers } from "./show.ts";
+import { signalHandlers } from "./signals.ts";
 import { readTests } from "./spec-tests.ts";
 import { deskHandlers } from "./upkeep/desk.ts";
 import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
@@ -38,6 +39,7 @@ export const handlers: Handlers = {
   ...showHandlers,
   ...upkeepHandlers,
   ...notebookHandlers,
+  ...signalHandlers,
   ...deskHandlers,
   ...lessonHandlers,
   "write-spec": writeSpec,

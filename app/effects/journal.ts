@@ -1,4 +1,5 @@
 import { roles } from "../../contracts/roles/index.ts";
+import type { Decision } from "../flow/decide.ts";
 import type { Fact, Origin } from "../flow/fact.ts";
 import { dayOf, type Amounts } from "../flow/jobs/budget.ts";
 import type { Plan } from "../flow/plan.ts";
@@ -29,13 +30,14 @@ export class Journal {
     if ("request" in fact) this.#origin = fact;
   }
 
-  decided(fact: Fact, before: Plan | undefined, after: Plan | undefined): void {
+  decided(fact: Fact, before: Plan | undefined, { plan: after, entries = [] }: Decision): void {
     // The sweep finds each label again, after its webhook.
     if (before && fact.type === "labelled" && isSpent(before, fact)) return;
     const facts = [fact, ...(("unshelved" in fact && fact.unshelved) || [])];
     if (after) this.#entries.push(...facts.flatMap((one) => deedIn(one) ?? []));
-    if (!before || before.id !== after?.id) return;
-    this.#entries.push(...changesIn(before, fact, after));
+    const isSame = before && before.id === after?.id;
+    this.#entries.push(...(isSame ? changesIn(before, fact, after) : []), ...entries);
+    if (!isSame) return;
 
     let usd = after.spent.usd - before.spent.usd;
     const minutes = after.spent.minutes - before.spent.minutes;

@@ -1,4 +1,5 @@
 import { alteredMessage } from "../views/messages.ts";
+import type { Entry } from "../views/trail/entry.ts";
 import { advance } from "./advance.ts";
 import type { Effect } from "./effect.ts";
 import type { Fact } from "./fact.ts";
@@ -12,6 +13,7 @@ import { upkeepPlan } from "./upkeep/upkeep.ts";
 export interface Decision {
   plan: Plan | undefined;
   effects: Effect[];
+  entries?: Entry[];
 }
 
 /**
@@ -43,7 +45,7 @@ export function decide(
 
   take(turn, fact, started !== undefined);
   if (plan.end !== "unstarted") advance(turn);
-  return { plan, effects: turn.effects };
+  return { plan, effects: turn.effects, entries: turn.entries };
 }
 
 function start(before: Plan | undefined, fact: Fact): Plan | undefined {

@@ -15,6 +15,7 @@ import type { Clash, Found, Needs } from "./jobs/source.ts";
 import type { LedgerCommit, LedgerResult, Lifted } from "./memory/lessons.ts";
 import type { Observation } from "./memory/observations.ts";
 import type { ProbeItem, Repo } from "./plan.ts";
+import type { Act, Signal } from "./stewardship/act.ts";
 import type { Failure, RepoProblem } from "./stop.ts";
 import type { Check } from "./work-state.ts";
 
@@ -52,6 +53,8 @@ interface Effects {
   "release-requests": [object, void];
   "pass-observations": [{ observations: Observation[]; from: string }, void];
   "read-paused": [object, { paused: StewardshipRole[] }];
+  signal: [{ signal: Signal }, void];
+  direct: [{ to: number; acts: Act[] }, void];
   "show-notebook": [{ number?: number; body: string }, { number: number }];
 
   "read-neighbour": [object, { repo: Repo } | { unavailable: string }];

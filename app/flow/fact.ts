@@ -76,6 +76,9 @@ export type Fact =
   | { type: "forgotten"; origin: Origin }
   | ({ type: "setup-proposed"; pull: number } & Site)
   | ({ type: "observed" } & EffectInput<"pass-observations"> & Site)
+  | ({ type: "signalled" } & EffectInput<"signal"> & Site)
+  /** What the steward or the recognizer wants of this plan. */
+  | ({ type: "directed" } & Pick<EffectInput<"direct">, "acts">)
   | ({ type: "pull-pushed"; number: number; head: string } & Site)
   /** The first run in a repository has passed or failed. */
   | { type: "checkup-ended" }

@@ -16,6 +16,7 @@ import type { Shelf, Whereabouts } from "./reach/sites.ts";
 import type { Rules } from "./review/rules-type.ts";
 import type { Meanings } from "./spec/meaning.ts";
 import type { SpecRecord, SpecRound } from "./spec/state.ts";
+import type { Oversight } from "./stewardship/oversight.ts";
 import type { Stop } from "./stop.ts";
 import type { Upkeep } from "./upkeep/upkeep.ts";
 import type { Child, Fix, Footing, PlanPull, Work } from "./work-state.ts";
@@ -81,6 +82,7 @@ export interface Plan extends Whereabouts {
   guest?: boolean;
   /** It stands for no request, and looks after the repository itself. It never ends. */
   upkeep?: Upkeep;
+  oversight?: Oversight;
   paused?: boolean;
   /** A person's choice, which overrides the request's labels. */
   priority?: number;

@@ -21,6 +21,7 @@ import { noteWhereabouts, shelfOf, shelveEffect } from "./reach/dormancy.ts";
 import { noteForgotten, noteOvertaken } from "./recovery/parking.ts";
 import { noteChecksChanged } from "./review/ci.ts";
 import { isCosmetic } from "./show.ts";
+import { takeDirections } from "./stewardship/perform.ts";
 import { Turn } from "./turn.ts";
 import { checkAgain, obeyOnOnboarding } from "./upkeep/checkup.ts";
 import { noteSite } from "./upkeep/upkeep.ts";
@@ -41,6 +42,8 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "pull-pushed":
     case "observed":
       return noteSite(turn, fact);
+    case "directed":
+      return takeDirections(turn, fact);
     case "checkup-ended":
       if (
         turn.plan.planning.stop?.cause === "onboarding" ||

@@ -1,3 +1,5 @@
+import type { SeenItem } from "../../contracts/stewardship.ts";
+import type { Entry } from "../views/trail/entry.ts";
 import type { Effect, EffectInput, EffectResult, EffectType } from "./effect.ts";
 import type { Item, Plan } from "./plan.ts";
 import { isCosmetic } from "./show.ts";
@@ -30,6 +32,10 @@ export class Turn {
   readonly now: number;
   readonly timing: Timing;
   readonly effects: Effect[] = [];
+  /** For the audit trail: what cannot be read off the change to the plan. */
+  readonly entries: Entry[] = [];
+  /** The plan's items as they were before this turn's first act of an agent's. */
+  seen?: SeenItem[];
 
   constructor(plan: Plan, now: number, timing: Timing) {
     this.plan = plan;

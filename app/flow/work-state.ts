@@ -4,6 +4,7 @@ import type { Panel } from "../../contracts/panel.ts";
 import type { Discovery } from "../../contracts/roles/implementer_discovery/contract.ts";
 import type { PlannedChild } from "../../contracts/roles/planner/contract.ts";
 import type { ReviewerTask, Verdict } from "../../contracts/roles/reviewer/contract.ts";
+import type { StewardshipRole } from "../../contracts/stewardship.ts";
 import type { Attempt, Feedback } from "../../contracts/task.ts";
 import type { Place } from "./fact.ts";
 import type { PersonsFinding } from "./memory/findings.ts";
@@ -104,6 +105,8 @@ export interface Child extends WorkBase {
   priority?: number;
   /** A person has closed its issue, or cancelled it. */
   closed?: boolean;
+  /** How it was closed: `by` an agent, and not a person; or because its work was `done` already. */
+  takenOut?: { by?: StewardshipRole; done?: boolean };
   /** Somebody else has pushed to its branch. */
   shared?: boolean;
   /** The state of its dependencies in which their changes would not go together. */

@@ -22,6 +22,7 @@ const USES: Record<Verb, [typed: string, does: string]> = {
   status: ["/status", "Shows how the plan stands"],
   help: ["/help", "Shows this list"],
   amend: ["/planloom amend <text>", "Rewrites this child's task and criteria"],
+  close: ["/planloom close", "Closes this child because its work is done already"],
   priority: [
     "/planloom priority <0-4>",
     "Sets how soon this child, or the plan, gets job slots. 0 is first",

@@ -2,6 +2,7 @@ import type { Parent, Root, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown, gfmToMarkdown } from "mdast-util-gfm";
 import { toMarkdown } from "mdast-util-to-markdown";
+import { toString } from "mdast-util-to-string";
 import { gfm } from "micromark-extension-gfm";
 import { visit } from "unist-util-visit";
 import { clip, fence, oneLine } from "../../contracts/text.ts";
@@ -27,6 +28,11 @@ export function parseMarkdown(source: string): Root {
 function prune(parent: Parent, levels: number): void {
   if (levels === 0) parent.children = [{ type: "html", value: "<!---->" }];
   for (const child of parent.children) if ("children" in child) prune(child, levels - 1);
+}
+
+/** The text of some Markdown, for a place that shows none. */
+export function plain(markdown: string): string {
+  return toString(parseMarkdown(markdown));
 }
 
 export function stringify(tree: Root): string {

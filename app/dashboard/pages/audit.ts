@@ -6,10 +6,11 @@ import { onGitHub, withQuery, type Html, type Page, type Visit } from "../visit.
 import { icon, toneOf } from "./icons.ts";
 import { filters, pager, planLink, referenceTo, rows, time } from "./parts.ts";
 
-const MAIN: EntryKind[] = ["person", "ignored", "plan", "job", "failure"];
+const MAIN: EntryKind[] = ["person", "ignored", "agent", "dropped", "plan", "job", "failure"];
 const VIEWS: Record<string, { label: string; kinds: EntryKind[] }> = {
   "": { label: "Main events", kinds: MAIN },
   people: { label: "People", kinds: ["person", "ignored"] },
+  agents: { label: "Stewardship", kinds: ["agent", "dropped"] },
   writes: { label: "Writes", kinds: ["write", "display"] },
   failures: { label: "Failures", kinds: ["failure"] },
   all: { label: "All", kinds: [...MAIN, "write", "display"] },

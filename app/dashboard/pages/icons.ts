@@ -39,6 +39,8 @@ const LOOKS: Record<Look, [keyof typeof SHAPES, Tone]> = {
   cancelled: ["barred", "quiet"],
   person: ["person", "review"],
   ignored: ["barred", "warn"],
+  agent: ["eye", "review"],
+  dropped: ["barred", "warn"],
   plan: ["list", "good"],
   job: ["play", "busy"],
   write: ["pen", "quiet"],

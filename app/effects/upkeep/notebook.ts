@@ -1,26 +1,16 @@
-import { required } from "../../flow/lookup.ts";
-import { currentName, repoIdsOf } from "../../flow/reach/sites.ts";
-import { route } from "../../flow/routes.ts";
 import { ignoring } from "../../github/errors.ts";
 import { editIssue, fileIssue, findIssue, pinIssue } from "../../github/issues.ts";
 import { marked } from "../../github/markers.ts";
 import { NOTEBOOK_TITLE } from "../../views/notebook.ts";
 import type { Handlers } from "../context.ts";
+import { tellUpkeep } from "./tell.ts";
 
 /** The same for every attempt and every database, so that a repository never gets a second issue. */
 const KEY = "notebook";
 
 export const notebookHandlers: Handlers<"pass-observations" | "show-notebook"> = {
-  "pass-observations"({ inbox, plan, slug, once }, observed) {
-    const repoId = required(repoIdsOf(plan)[slug], `the repository ${slug}`);
-    const site = { installation: plan.installation, repoId, repo: currentName(plan, slug) };
-    return inbox.store({
-      delivery: once.key,
-      route: route.upkeep(repoId),
-      mayStart: true,
-      fact: { type: "observed", ...site, ...observed },
-    });
-  },
+  "pass-observations": (context, observed) =>
+    tellUpkeep(context, (site) => ({ type: "observed", ...site, ...observed })),
 
   async "show-notebook"({ client, once }, { number: known, body }) {
     const rewrite = (number: number): Promise<number | undefined> =>

@@ -1,32 +1,51 @@
 import { priorityIn } from "../../../contracts/priority.ts";
 import { tryWaitingFor } from "../building/prerequisites.ts";
 import type { Place } from "../fact.ts";
-import { workAt, worksOf } from "../lookup.ts";
+import { isRequest, workAt, worksOf } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
 import { currentName } from "../reach/sites.ts";
-import type { Work } from "../work-state.ts";
+import { noteDecided } from "../stewardship/oversight.ts";
+import type { Child, Work } from "../work-state.ts";
 import type { Obey } from "./commands.ts";
-import { childAt, ENDED } from "./control.ts";
+import { childAt, ENDED, takeOut } from "./control.ts";
 import { directionsIn } from "./planning-commands.ts";
 import { wake } from "./remarks.ts";
 import { restart } from "./resuming.ts";
 
+/** A plan's only child has no issue, and goes by the request's. */
+export function amendedAt(plan: Plan, at: Place): Child | undefined {
+  const only = plan.children.find(({ inline, end }) => inline && !end);
+  return isRequest(plan, at) ? only : childAt(plan, at);
+}
+
 export const amend: Obey = ({ plan }, said) => {
-  const child = childAt(plan, said.at);
+  const child = amendedAt(plan, said.at);
   if (!child)
     return "Give that on the issue of the child to amend. For the whole plan, use `/replan <text>`.";
   if (child.end) return ENDED;
   if (!said.command.text) return "Say what should be different: `/planloom amend <text>`.";
   plan.planning.orders.push({ kind: "amend", work: child.id, directions: directionsIn(said) });
+  noteDecided(plan, child, "task", said);
   wake(plan, child);
   return undefined;
 };
 
-export const priority: Obey = ({ plan }, { at, command }) => {
+export const close: Obey = ({ plan }, said) => {
+  const child = childAt(plan, said.at);
+  if (!child) return "Give that on the issue of the child whose work is done already.";
+  if (child.end || child.closed) return ENDED;
+  takeOut(child, said, { done: true });
+  return undefined;
+};
+
+export const priority: Obey = ({ plan }, said) => {
+  const { at, command } = said;
   const level = priorityIn(`priority ${command.text.split("\n", 1).join("")}`);
   if (level === undefined)
     return "Give a priority from 0, the most urgent, to 4: `/planloom priority 1`.";
-  (childAt(plan, at) ?? plan).priority = level;
+  const subject = childAt(plan, at) ?? plan;
+  subject.priority = level;
+  noteDecided(plan, subject, "priority", said);
   return undefined;
 };
 
@@ -34,7 +53,8 @@ export const priority: Obey = ({ plan }, { at, command }) => {
 function overLinks(
   change: (plan: Plan, work: Work, number: number, at: Place) => string | undefined,
 ): Obey {
-  return ({ plan }, { at, command }) => {
+  return ({ plan }, said) => {
+    const { at, command } = said;
     const named = [
       ...command.text.matchAll(
         /(?:^|[\s,])(?:(?:https?:\/\/[^/\s]+\/)?([\w.-]+\/[\w.-]+)(?:#|\/(?:issues|pull)\/)|#?)(\d+)\b/g,
@@ -56,7 +76,11 @@ function overLinks(
     if (!child && numbers.some((number) => workAt(plan, { ...at, number })))
       return "Give that on the issue of the child that should wait.";
     const hints = (child ? [child] : here).flatMap((work) =>
-      numbers.map((number) => change(plan, work, number, at)),
+      numbers.map((number) => {
+        const hint = change(plan, work, number, at);
+        if (!hint) noteDecided(plan, work, `link ${number}`, said);
+        return hint;
+      }),
     );
     return hints.includes(undefined) ? undefined : hints[0];
   };

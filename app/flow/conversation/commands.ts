@@ -6,9 +6,11 @@ import { worksOf } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
 import { newPlan } from "../planning/request.ts";
 import { isForgotten } from "../recovery/parking.ts";
+import type { Act } from "../stewardship/act.ts";
+import { noteCommand } from "../stewardship/oversight.ts";
 import { Turn } from "../turn.ts";
 import { allow } from "./allow.ts";
-import { amend, link, priority, unlink } from "./child-commands.ts";
+import { amend, close, link, priority, unlink } from "./child-commands.ts";
 import { cancelOnRequest, pause, resume } from "./control.ts";
 import { referBack, reviewAgain } from "./feedback.ts";
 import { guestPlan } from "./guest.ts";
@@ -18,6 +20,8 @@ import { answer, retry } from "./resuming.ts";
 
 export interface Said extends Omit<FactOf<"command">, "commands"> {
   command: Command;
+  /** The agent's act that it stands for, if nobody typed it. Its text is then the agent's. */
+  act?: Act;
 }
 
 /** Returns one helpful line when the command does not apply, or does not act at once. */
@@ -38,6 +42,7 @@ const commands: Record<Command["verb"], Obey> = {
   status: ({ plan }) => `\n\n${statusComment(plan)}`,
   help: () => `\n\n${HELP}`,
   amend,
+  close,
   priority,
   link,
   unlink,
@@ -59,6 +64,9 @@ const GUEST_VERBS: readonly Command["verb"][] = [
   "resume",
   "cancel",
 ];
+
+/** These may choose what an agent has offered, so they must not make its offers stale. */
+const REPLIES: readonly Command["verb"][] = ["approve", "answer"];
 
 /** The plan that a comment starts where none is under way, if it starts one. */
 export function planStartedBy(fact: FactOf<"command">, before: Plan | undefined): Plan | undefined {
@@ -85,7 +93,9 @@ export function obey(
   const hints = given.flatMap((command) => {
     if (started && ["plan", "resume"].includes(command.verb)) return [];
     const said = { ...fact, command };
-    return whyNot(turn.plan, said) ?? commands[command.verb](turn, said) ?? [];
+    const hint = obeyOne(turn, said);
+    if (!hint && !REPLIES.includes(command.verb)) noteCommand(turn.plan, said);
+    return hint ?? [];
   });
   if (hints.length > 0)
     turn.send(at.repo, "comment", {
@@ -93,6 +103,9 @@ export function obey(
       body: `@${by} ${[...new Set(hints)].join("\n\n")}`,
     });
 }
+
+export const obeyOne: Obey = (turn, said) =>
+  whyNot(turn.plan, said) ?? commands[said.command.verb](turn, said);
 
 function whyNot(plan: Plan, { command: { verb }, subject }: Said): string | undefined {
   if (verb === "help" || verb === "unknown") return undefined;

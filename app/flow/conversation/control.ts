@@ -9,7 +9,7 @@ import { readAgain } from "../planning/reading.ts";
 import { unpark } from "../recovery/parking.ts";
 import { Turn } from "../turn.ts";
 import type { Child } from "../work-state.ts";
-import type { Obey } from "./commands.ts";
+import type { Obey, Said } from "./commands.ts";
 import { restart, retry, STOPPED_SINCE, stoppedAfter } from "./resuming.ts";
 
 /** A command on a child's issue or PR is about that child. Anywhere else it is about the plan. */
@@ -77,13 +77,18 @@ const raise: Obey = ({ plan }, said) => {
   return undefined;
 };
 
-export const cancelOnRequest: Obey = ({ plan }, { at }) => {
-  const child = childAt(plan, at);
-  if (child?.end) return ENDED;
-  if (child) withdraw(child);
+export const cancelOnRequest: Obey = ({ plan }, said) => {
+  const child = childAt(plan, said.at);
+  if (child?.end || (said.act && child?.closed)) return ENDED;
+  if (child) takeOut(child, said, { done: false });
   else endByHand(plan);
   return undefined;
 };
+
+export function takeOut(child: Child, { act }: Said, { done }: { done: boolean }): void {
+  child.takenOut = { by: act?.approvedBy ? undefined : act?.role, done };
+  withdraw(child);
+}
 
 /** The workflow skips its job while the repository's stop switch is on. */
 export function noteSwitchedOff(turn: Turn, { repo }: Item): void {

@@ -1,4 +1,5 @@
 import type { Feedback } from "../../../contracts/task.ts";
+import { roleName } from "../../views/acts.ts";
 import { explain, stopReason } from "../../views/stops.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { isRequest } from "../lookup.ts";
@@ -90,6 +91,13 @@ function redirect(turn: Turn, order: PlanOrder, said: Said): void {
   planning.unread ||= !(planning.repo in repos);
 }
 
-export function directionsIn({ by, command }: Pick<Said, "by" | "command">): Feedback[] {
-  return command.text ? [{ source: "person", author: by, comment: command.text }] : [];
+export function directionsIn({
+  by,
+  command,
+  act,
+}: Pick<Said, "by" | "command" | "act">): Feedback[] {
+  const from = act
+    ? ({ source: "agent", author: roleName(act.role) } as const)
+    : ({ source: "person", author: by } as const);
+  return command.text ? [{ ...from, comment: command.text }] : [];
 }

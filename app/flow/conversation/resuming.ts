@@ -45,8 +45,11 @@ function onlyAwaitsApproval(stop: Stop | undefined): boolean {
 }
 
 /** A writer who commands on the request vouches for it as it now reads. An outsider's stays frozen. */
-export function rereadRequest(plan: Plan, { at, outside, request: { title, body } }: Said): void {
-  if (isRequest(plan, at) && !outside && !plan.outside)
+export function rereadRequest(
+  plan: Plan,
+  { at, act, outside, request: { title, body } }: Said,
+): void {
+  if (isRequest(plan, at) && !act && !outside && !plan.outside)
     plan.request = readRequest({ ...plan.request, title, body });
 }
 

@@ -1,3 +1,4 @@
+import { roleName } from "../../views/acts.ts";
 import { nameOf } from "../../views/links.ts";
 import { park } from "../conversation/park.ts";
 import type { FactOf } from "../fact.ts";
@@ -29,12 +30,17 @@ export function abandon(turn: Turn, child: Child): void {
       (id) => id !== child.id,
     );
     dropJob(turn, other);
-    park(turn, other, { cause: "orphaned", dependency: nameOf(plan, child) });
+    if (!child.takenOut?.done)
+      park(turn, other, { cause: "orphaned", dependency: nameOf(plan, child) });
   }
-  const satisfied = liveChildren(plan).flatMap(({ satisfies }) => satisfies);
+  const { by, done } = child.takenOut ?? {};
+  // The final review still holds the plan to the criteria of a child that is said to be done.
+  const satisfied = done
+    ? child.satisfies
+    : liveChildren(plan).flatMap(({ satisfies }) => satisfies);
   const issue = child.repo === plan.request.repo ? child.issue?.number : undefined;
   for (const criterion of child.satisfies.filter((one) => !satisfied.includes(one))) {
-    const rationale = `A person took "${child.title}" out of the plan.`;
+    const rationale = `${by ? roleName(by) : "A person"} took "${child.title}" out of the plan.`;
     plan.descoped.push({ criterion, rationale, wanted: { title: criterion, body: "" }, issue });
   }
   // With no child left, the plan PR stays, to say that there is nothing to merge.

@@ -91,7 +91,8 @@ function tidy(turn: Turn, work: Work): void {
     const { number } = work.issue;
     if (landed && revision?.noop)
       turn.send(repo, "comment", { number, body: noopMessage(work, revision.noop) });
-    turn.send(repo, "close-issue", { number, reason: landed ? "completed" : "not_planned" });
+    const isDone = landed || work.takenOut?.done;
+    turn.send(repo, "close-issue", { number, reason: isDone ? "completed" : "not_planned" });
   }
   // A cancelled plan's branch holds what has landed, and a new plan for the issue goes on from it.
   const disposable =

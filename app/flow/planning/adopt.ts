@@ -92,7 +92,9 @@ export function adopt(turn: Turn, order: PlanOrder, proposal: ProposedPlan): voi
   }
   if (order.kind !== "add") plan.planning.rationale = proposal.rationale;
   plan.directions.push(
-    ...order.directions.map(({ comment, author = "" }) => ({ text: comment, author })),
+    ...order.directions
+      .filter(({ source }) => source !== "agent")
+      .map(({ comment, author = "" }) => ({ text: comment, author })),
   );
   descope(plan, proposal);
   arrangePlanPulls(turn, proposal);

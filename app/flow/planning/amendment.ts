@@ -12,7 +12,7 @@ import type { Child, Work } from "../work-state.ts";
 import { restate } from "./adopt.ts";
 import { finishOrder } from "./planning.ts";
 
-function neighboursOf(plan: Plan, work: Work): Child[] {
+export function neighboursOf(plan: Plan, work: Work): Child[] {
   if (work.kind !== "child") return [];
   return liveChildren(plan).filter(
     (other) => work.dependsOn.includes(other.id) || other.dependsOn.includes(work.id),

@@ -131,7 +131,8 @@ const plan: JobRule<"plan", Planning> = {
 };
 
 export function wantsDedupe({ kind, insisted, directions, prerequisite }: PlanOrder): boolean {
-  return !insisted && directions.length === 0 && (kind === "new" || prerequisite !== undefined);
+  const isDirected = directions.some(({ source }) => source !== "agent");
+  return !insisted && !isDirected && (kind === "new" || prerequisite !== undefined);
 }
 
 export function noteRoles(planning: Planning, { roles = [], notes }: Outcome): void {

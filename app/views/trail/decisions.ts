@@ -1,11 +1,10 @@
-import { toString } from "mdast-util-to-string";
 import { count } from "../../../contracts/text.ts";
 import type { EffectResult, Usage } from "../../flow/effect.ts";
 import type { Fact } from "../../flow/fact.ts";
 import { itemsOf, worksOf } from "../../flow/lookup.ts";
 import type { Item, Plan } from "../../flow/plan.ts";
 import { dollars, nameOf } from "../links.ts";
-import { parseMarkdown } from "../markdown.ts";
+import { plain } from "../markdown.ts";
 import { placeOf } from "../needs.ts";
 import { stopReason } from "../stops.ts";
 import type { Entry } from "./entry.ts";
@@ -138,8 +137,4 @@ function workNews(before: Plan, after: Plan): Entry[] {
 
 function plainName(plan: Plan, item: Item): string {
   return plain(nameOf(plan, item));
-}
-
-function plain(markdown: string): string {
-  return toString(parseMarkdown(markdown));
 }
