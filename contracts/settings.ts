@@ -75,6 +75,8 @@ const phases = z.strictObject({
     .describe("Compare the plan and the code with a reference implementation."),
 });
 
+export const DEFAULT_PLAN_DAYS = 7;
+
 const limits = z.strictObject({
   parallel_jobs: z.int().min(1).default(10).describe("Jobs at once, across the installation."),
   children: z.int().min(1).max(100).default(50).describe("Children in one plan."),
@@ -92,6 +94,7 @@ const limits = z.strictObject({
       "Tokens for one job on models with no known price. Output counts five times, and cached input a tenth.",
     ),
   job_minutes: z.number().positive().max(350).default(60).describe("Time for one job."),
+  plan_days: z.number().positive().default(DEFAULT_PLAN_DAYS).describe("Days that a plan may be at work before it stops, or may wait for a person before its one reminder."),
   usd_per_job: z.number().positive().default(10).describe("Model spend for one job."),
   usd_per_plan: z
     .number()

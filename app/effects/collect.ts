@@ -30,7 +30,7 @@ import { BadArtifact, downloadArtifact } from "../github/artifacts.ts";
 import type { RepoClient } from "../github/client.ts";
 import { fileIn } from "../github/commits.ts";
 import { hasStatus } from "../github/errors.ts";
-import { readEndedRun, type EndedRun } from "../github/runs.ts";
+import { findRun, readEndedRun, type EndedRun } from "../github/runs.ts";
 import { originAt, readSnapshot } from "../github/trees.ts";
 import { loadJob, saveArtifact } from "../store/jobs.ts";
 import type { Context, Handler } from "./context.ts";
@@ -41,7 +41,13 @@ import { checkedSpecNotes } from "./spec-notes.ts";
 
 /** Takes a run's artifact, trusting nothing in it. Reports no outcome while there is none to take. */
 export const collect: Handler<"collect"> = async (context, { job, runId, dispatched }) => {
-  const run = await readEndedRun(context.client, job, runId, dispatched);
+  const run = await readEndedRun(context.client, job, runId, dispatched).catch(
+    (error: unknown) => {
+      if (!hasStatus(error, 404)) throw error;
+      return "missing" as const;
+    },
+  );
+  if (run === "missing") return { job, outcome: dispatched ? await ifDeleted(context, job, runId) : undefined };
   if (!run) return { job };
 
   let usage = usageOf(run);
@@ -50,7 +56,7 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
     const artifact = await readArtifact(context, run);
     if (artifact?.failure?.cause === "duplicate") return { job };
     usage = usageOf(run, artifact);
-    findings = artifact ? await accept(context, job, artifact) : { failure: failureOf(run) };
+    findings = artifact ? await accept(context, job, artifact) : { failure: { ...failureOf(run), lost: isLost(run) } };
   } catch (error) {
     if (!(error instanceof BadArtifact) && !hasStatus(error, 410)) throw error;
     findings = {
@@ -66,6 +72,22 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
   }
   return { job, outcome: { ...findings, ...usage, runUrl: run.url } };
 };
+
+/** A repository that is out of reach answers 404 too, but then so does the list of its runs. */
+async function ifDeleted(context: Context, job: string, runId: number): Promise<Outcome | undefined> {
+  if ((await findRun(context.client, job))?.id === runId) return undefined;
+  await removeCarrier(context, job);
+  const { url } = repoOf(context.plan, { repo: context.slug });
+  return {
+    runUrl: `${url}/actions/runs/${runId}`,
+    failure: { cause: "run-failed", detail: "The run no longer exists.", lost: true },
+  };
+}
+
+/** For a run with no artifact. An invalid workflow or a failing step of its own would only fail again. */
+function isLost({ conclusion, ownStepFailed }: EndedRun): boolean {
+  return !ownStepFailed && ["success", "failure", "timed_out", "stale"].includes(conclusion);
+}
 
 export const readUsage: Handler<"read-usage"> = async (context, { job, runId }) => {
   let run: EndedRun | undefined;

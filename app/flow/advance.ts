@@ -16,6 +16,7 @@ import { unpark } from "./recovery/parking.ts";
 import { takeUp } from "./recovery/taking-up.ts";
 import { show } from "./show.ts";
 import { followSpec } from "./spec/following.ts";
+import { watchAge } from "./stewardship/rules-age.ts";
 import { Turn } from "./turn.ts";
 import { advanceUpkeep } from "./upkeep/upkeep.ts";
 import { advanceWork } from "./work.ts";
@@ -49,6 +50,7 @@ export function advance(turn: Turn): void {
   settleDropped(turn);
   steer(turn);
   answerRemarks(turn);
+  watchAge(turn);
   show(turn);
 }
 

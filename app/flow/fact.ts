@@ -59,7 +59,8 @@ export type Fact =
   | { type: "dequeued"; at: Place; reason: string }
   | { type: "branch-deleted"; repo: string; branch: string; head: string }
   | { type: "checks-changed"; head: string }
-  | { type: "issue-closed"; at: Place }
+  /** It is `gone` if it was deleted or transferred. */
+  | { type: "issue-closed"; at: Place; gone?: boolean }
   | { type: "relabelled"; by: string; at: Place; labels: string[] }
   /** Something was pushed to a default branch, or a workflow ended there. */
   | { type: "default-changed"; repo: string; pushed: boolean; settings: boolean }
@@ -83,6 +84,9 @@ export type Fact =
   /** The first run in a repository has passed or failed. */
   | { type: "checkup-ended" }
   | { type: "run-ended"; job?: string; runId: number }
+  /** A run has been running, or waiting for a runner, for too many `minutes`. */
+  | { type: "run-late"; runId: number; lateness: "silent" | "queued" | "unstarted"; minutes: number }
+  | { type: "aged" }
   | { type: "slot-granted"; job: string; reserved: Reservation }
   | { type: "day-capped"; resource: Resource }
   | { type: "effect-done"; effect: string; result?: unknown }

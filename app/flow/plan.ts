@@ -17,6 +17,7 @@ import type { Rules } from "./review/rules-type.ts";
 import type { Meanings } from "./spec/meaning.ts";
 import type { SpecRecord, SpecRound } from "./spec/state.ts";
 import type { Oversight } from "./stewardship/oversight.ts";
+import type { Age } from "./stewardship/rules-age.ts";
 import type { Stop } from "./stop.ts";
 import type { Upkeep } from "./upkeep/upkeep.ts";
 import type { Child, Fix, Footing, PlanPull, Work } from "./work-state.ts";
@@ -32,6 +33,7 @@ export interface Plan extends Whereabouts {
   skips?: Pick<Skips, "phases" | "unknown">;
   /** When it was first decided. */
   since?: number;
+  age?: Age;
   /** When its latest job ended. */
   lastJobAt?: number;
   request: Request;
@@ -88,6 +90,8 @@ export interface Plan extends Whereabouts {
   priority?: number;
   /** A person closed the request, or cancelled the plan. */
   closed?: boolean;
+  /** The request was deleted or transferred. */
+  gone?: boolean;
   /** Everything is on the default branch. The plan ends once its probes are satisfied too. */
   merged?: boolean;
   /** `unstarted` is a record that was made only to answer a comment. */
@@ -168,6 +172,8 @@ export interface ItemBase {
   stop?: Stop;
   stoppedAt?: number;
   lastRunUrl?: string;
+  /** Its last run was lost, and its job is being run again. */
+  lostRun?: boolean;
 }
 
 export interface Readable extends ItemBase {
@@ -272,6 +278,8 @@ export interface ActiveJob {
   steered?: Feedback[];
   /** Its run has been cancelled by a pause, and what it leaves is kept. */
   interrupted?: boolean;
+  /** A person has been told that it waits for a runner. */
+  toldOfQueue?: boolean;
   runId?: number;
   /** Runs that webhooks say have ended. There is a second only if a dispatch was repeated. */
   endedRuns: number[];
@@ -289,6 +297,7 @@ export interface DroppedJob extends Pick<ActiveJob, "id" | "runId" | "reserved">
   repo: string;
   repoId: number;
   lookAt: number;
+  cancelledAt?: number;
   /** How many looks at its run in a row have had no answer. */
   unanswered?: number;
 }

@@ -11,7 +11,7 @@ import type { Work } from "./work-state.ts";
 
 /** Sends GitHub each view that differs from what it was last sent, one write at a time for each. */
 export function show(turn: Turn): void {
-  if (!turn.plan.guest) {
+  if (!turn.plan.guest && !turn.plan.gone) {
     showLabel(turn);
     showStatus(turn);
   }

@@ -17,6 +17,8 @@ export interface Failure {
     | "switched-off";
   detail: string;
   retry_at?: number;
+  /** Nothing came back from the run, and nothing says that the next would fare the same. */
+  lost?: boolean;
 }
 
 /** Why a repository cannot run a plan. */
@@ -57,7 +59,7 @@ export type Stop =
   | { cause: "conflict"; branch: string }
   | { cause: "assembly"; detail: string; tried: string[] }
   | { cause: "default-branch" | "capability-gap"; issue: string; number: number; reason: string }
-  | { cause: "orphaned"; dependency: string }
+  | { cause: "orphaned"; dependency: string; because?: string }
   | { cause: "branch-deleted" | "retargeted"; branch: string }
   | { cause: "merge-refused"; detail: string }
   /** The plan has been at work for longer than its settings allow. */

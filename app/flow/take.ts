@@ -3,7 +3,7 @@ import { obey, press } from "./conversation/commands.ts";
 import { noteDiscussionChanged } from "./conversation/listening.ts";
 import { park } from "./conversation/park.ts";
 import type { Fact, FactOf } from "./fact.ts";
-import { noteBranchDeleted, noteChildClosed } from "./integration/by-hand.ts";
+import { noteBranchDeleted, noteChildClosed, noteIssueGone } from "./integration/by-hand.ts";
 import { noteRequestClosed } from "./integration/ending.ts";
 import { noteDequeued } from "./integration/landing.ts";
 import { recheckProbes } from "./integration/probes.ts";
@@ -13,7 +13,7 @@ import { noteDayCapped } from "./jobs/budget.ts";
 import { dropJob } from "./jobs/dropped.ts";
 import { grantSlot, noteRunEnded } from "./jobs/lifecycle.ts";
 import { isRequest, itemsOf, required } from "./lookup.ts";
-import { reports } from "./outcomes.ts";
+import { jobRules, reports } from "./outcomes.ts";
 import type { Item } from "./plan.ts";
 import { noteStartLabel } from "./planning/docs-plan.ts";
 import { readAgain } from "./planning/reading.ts";
@@ -22,6 +22,7 @@ import { noteForgotten, noteOvertaken } from "./recovery/parking.ts";
 import { noteChecksChanged } from "./review/ci.ts";
 import { isCosmetic } from "./show.ts";
 import { takeDirections } from "./stewardship/perform.ts";
+import { noteRunLate } from "./stewardship/rules-runs.ts";
 import { Turn } from "./turn.ts";
 import { checkAgain, obeyOnOnboarding } from "./upkeep/checkup.ts";
 import { noteSite } from "./upkeep/upkeep.ts";
@@ -73,6 +74,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       return noteChecksChanged(turn, fact);
     case "issue-closed":
       recheckPrerequisites(turn);
+      if (fact.gone) noteIssueGone(turn, fact);
       noteChildClosed(turn, fact);
       noteFaultClosed(turn, fact);
       return noteRequestClosed(turn, fact);
@@ -97,6 +99,10 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       return readAgain(turn.plan);
     case "run-ended":
       return noteRunEnded(turn, fact);
+    case "run-late":
+      return noteRunLate(turn, fact, jobRules);
+    case "aged":
+      return;
     case "day-capped":
       return noteDayCapped(turn, fact.resource);
     case "slot-granted":

@@ -2,6 +2,7 @@ import { itemsOf, planBranch, worksOf } from "./lookup.ts";
 import type { Plan } from "./plan.ts";
 import { repoIdsOf } from "./reach/sites.ts";
 import { checksOf } from "./review/checks.ts";
+import { dueAt } from "./stewardship/rules-age.ts";
 import type { Work } from "./work-state.ts";
 
 /** What a plan waits on in one repository. It is stored beside the plan, so that the sweep parses no plan. */
@@ -9,7 +10,10 @@ export interface Watch {
   /** The record that looks after a repository is always open, and is at work only while it has a job. */
   atWork: boolean;
   defaultBranch?: string;
-  jobs?: { id: string; runId: number }[];
+  /** Each with its time limit. */
+  jobs?: { id: string; runId: number; minutes?: number }[];
+  /** When the age of the plan for that request next calls for something. */
+  due?: { request: number; at: number };
   /** A plan branch with a pull request needs no watching: deleting it closes that. */
   branches?: { branch: string; tip: string }[];
   queued?: { number: number; queued: string }[];
@@ -41,12 +45,14 @@ function awaitedIn(plan: Plan, repo: string): Omit<Watch, "atWork"> {
     type === "collect" ? [item] : [],
   );
   const works = worksOf(plan).filter((work) => work.repo === repo && !work.end);
+  const at = repo === plan.request.repo ? dueAt(plan) : undefined;
   return {
+    due: at === undefined ? undefined : { request: plan.request.number, at },
     defaultBranch: plan.repos[repo]?.defaultBranch,
     jobs: itemsOf(plan)
       .filter((item) => item.repo === repo && !collecting.includes(item.id))
       .flatMap(({ job }) =>
-        job?.runId && job.endedRuns.length === 0 ? [{ id: job.id, runId: job.runId }] : [],
+        job?.runId && job.endedRuns.length === 0 ? [{ id: job.id, runId: job.runId, minutes: job.reserved?.minutes }] : [],
       ),
     branches: works.flatMap((work) =>
       work.kind === "plan-pull" && work.branchExists && !work.pull

@@ -107,6 +107,8 @@ export interface Child extends WorkBase {
   closed?: boolean;
   /** How it was closed: `by` an agent, and not a person; or because its work was `done` already. */
   takenOut?: { by?: StewardshipRole; done?: boolean };
+  /** Its issue was deleted or transferred. */
+  gone?: boolean;
   /** Somebody else has pushed to its branch. */
   shared?: boolean;
   /** The state of its dependencies in which their changes would not go together. */
@@ -149,6 +151,8 @@ export interface Prerequisite {
   /** Its code is on the default branch, and has yet to reach ours. */
   merged?: boolean;
   linked?: boolean;
+  /** The work has been held up for it, so it is not dropped without a decision. */
+  awaited?: boolean;
   /** Where a person asked for the wait, if no agent did. */
   linkedAt?: Place;
 }

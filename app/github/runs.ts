@@ -64,12 +64,17 @@ export async function findRun(client: RepoClient, job: string): Promise<Run | un
   return run && { id: Number(run.id), url: run.html_url };
 }
 
+/** The names that GitHub gives to the runner's own start, the checkouts and the Action. */
+const OUR_STEPS = /^(Set up job$|Check out the Planloom Action$|Run actions\/checkout@|Run (\S+\/action(@|$)|\S+planloom-action$))/;
+
 export interface EndedRun extends Run {
   conclusion: string;
   /** Somebody has run it again, which replaces its artifacts. */
   repeated: boolean;
   /** It ended before any runner took it, and so cost nothing. */
   unstarted: boolean;
+  /** A step failed that the repository has added to the workflow. */
+  ownStepFailed: boolean;
   /** Its time on runners, in whole minutes as GitHub bills them. */
   minutes: number;
 }
@@ -88,25 +93,27 @@ export async function readEndedRun(
   if (!ours || (data.status !== "completed" && !repeated)) return undefined;
   const conclusion = data.conclusion ?? "unknown";
   const isVoid = !repeated && ["skipped", "startup_failure"].includes(conclusion);
-  const spells = isVoid ? [] : await minutesOnRunners(client, id, data.updated_at);
+  const { spells, failedSteps } = isVoid ? { spells: [], failedSteps: [] } : await readJobs(client, id, data.updated_at);
   return {
     id,
     url: data.html_url,
     conclusion,
     repeated,
     unstarted: isVoid || (!repeated && conclusion === "cancelled" && spells.length === 0),
+    ownStepFailed: failedSteps.some((name) => !OUR_STEPS.test(name)),
     minutes: spells.reduce((sum, minutes) => sum + minutes, 0),
   };
 }
 
 /** A run's own times include its wait for a runner. Those of its jobs do not. */
-async function minutesOnRunners(
+async function readJobs(
   { octokit, at }: RepoClient,
   id: number,
   lastSeen: string,
-): Promise<number[]> {
+): Promise<{ spells: number[]; failedSteps: string[] }> {
   const { data } = await octokit.rest.actions.listJobsForWorkflowRun({ ...at, run_id: id });
-  return data.jobs
+  const failedSteps = data.jobs.flatMap(({ steps = [] }) => steps.flatMap(({ name, conclusion }) => (conclusion === "failure" ? [name] : [])));
+  const spells = data.jobs
     .filter(({ runner_id, steps }) => runner_id || steps?.length)
     .map(({ started_at, completed_at }) =>
       Math.max(
@@ -114,6 +121,7 @@ async function minutesOnRunners(
         Math.ceil((Date.parse(completed_at ?? lastSeen) - Date.parse(started_at)) / 60_000),
       ),
     );
+  return { spells, failedSteps };
 }
 
 function isRunOf({ login }: RepoClient, job: string, run: RunFields): boolean {

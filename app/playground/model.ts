@@ -210,6 +210,7 @@ export interface CheckRun {
   actions: { label: string; description: string; identifier: string }[];
   /** For a job of a workflow run. */
   log?: string;
+  failedStep?: string;
   createdAt: string;
   completedAt?: string;
 }

@@ -358,7 +358,9 @@ export function explain(stop: Stop): Explanation {
       };
     case "orphaned":
       return {
-        cause: `it depends on ${stop.dependency}, which was taken out of the plan.`,
+        cause: stop.because
+          ? `it depends on ${stop.dependency}, but ${stop.because}.`
+          : `it depends on ${stop.dependency}, which was taken out of the plan.`,
         next: `${RETRY} to have it built without that, close its issue to drop it too, or change the plan with ${REPLAN}.`,
       };
     case "overdue":

@@ -12,9 +12,9 @@ interface Run {
   display_title?: string;
 }
 
-export function issueClosed(repository: Repository, number: number): Routed {
+export function issueClosed(repository: Repository, number: number, gone?: boolean): Routed {
   return {
-    ...about(repository, number, (at) => ({ type: "issue-closed", at })),
+    ...about(repository, number, (at) => ({ type: "issue-closed", at, gone })),
     also: [route.closing(Number(repository.id), number)],
   };
 }

@@ -35,8 +35,8 @@ export function listen(probot: Probot, { store, ownLogin }: Listener): void {
   };
   listenToPeople(on);
 
-  on(["issues.closed", "issues.deleted"], ({ repository, issue }) =>
-    issueClosed(repository, issue.number),
+  on(["issues.closed", "issues.deleted", "issues.transferred"], ({ repository, issue, action }) =>
+    issueClosed(repository, issue.number, action !== "closed"),
   );
 
   on(

@@ -90,6 +90,7 @@ describe("a job that falls short", () => {
     });
     await s.request();
     expectOneStop(s, /run failed without leaving a result[\s\S]*actions\/runs\/\d+/);
+    expect(s.jobs()).toHaveLength(1);
   });
 
   test("in set-up shows the command's log, and /retry takes the mended command", async () => {
@@ -175,7 +176,6 @@ describe("a job that falls short", () => {
 
 describe("an artifact", () => {
   test.each([
-    ["that is missing", (_artifact, run) => run.artifacts.splice(0) && null, /is missing/],
     ["that is too large", () => Buffer.alloc(41 * 2 ** 20), /too large: 41 MiB/],
     ["that is not a zip file", () => Buffer.from("text"), /not a readable zip/],
     [
@@ -196,6 +196,13 @@ describe("an artifact", () => {
     await s.request();
     expectOneStop(s, cause);
     expect(s.refs()).toEqual([]);
+  });
+
+  test("that is missing has its job run again", async () => {
+    const s = await scenario();
+    tamper(s, (_artifact, run) => run.artifacts.splice(0) && null);
+    await s.request();
+    expect([s.state(), s.runs("planner").length]).toEqual(["ready", 2]);
   });
 
   test("that changes a protected path is refused by the App too", async () => {

@@ -1,4 +1,6 @@
 import { ancestors } from "../../../contracts/graph.ts";
+import { nameOf, reference } from "../../views/links.ts";
+import { park } from "../conversation/park.ts";
 import type { Place } from "../fact.ts";
 import {
   graphOf,
@@ -11,6 +13,7 @@ import {
 } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
 import { nameIn } from "../reach/sites.ts";
+import { recordRule } from "../stewardship/rules.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 
@@ -49,6 +52,15 @@ function refuse(work: Work, number: number, reason: string): void {
     source: "plan",
     comment: `This work cannot wait for #${number}: ${reason}. Go on without it, or ask a question.`,
   });
+}
+
+/** Whether work still makes sense without what it has waited for is not for its implementer to decide. */
+function orphan(turn: Turn, work: Work, number: number, because: string): void {
+  const { plan } = turn;
+  const dependency = reference(plan, work.repo, number, plan.request.repo);
+  recordRule(turn, `stopped ${nameOf(plan, work)}`, `It waited for ${dependency}, but ${because}.`);
+  refuse(work, number, because);
+  park(turn, work, { cause: "orphaned", dependency, because });
 }
 
 /** Returns whether the work must wait: for the planner, or until others' code is in its base. */
@@ -93,6 +105,7 @@ export const prerequisiteReports: Reports<Work> = {
     if (found.state === "refused") {
       work.waitsFor = work.waitsFor.filter((other) => other !== prerequisite);
       const reason = found.reason ?? CYCLE;
+      if (prerequisite.awaited && found.reason) return orphan(turn, work, found.number, reason);
       if (!prerequisite.linkedAt) return refuse(work, found.number, reason);
       const { repo, number } = prerequisite.linkedAt;
       const isLast = worksOf(plan).every(({ waitsFor }) =>
@@ -108,7 +121,12 @@ export const prerequisiteReports: Reports<Work> = {
     // What happened to the other plan before we knew to listen for it has to be looked up.
     prerequisite.stale ||= found.request !== prerequisite.request;
     prerequisite.request = found.request;
-    if (found.state === "waiting") return;
+    if (found.state === "waiting") {
+      prerequisite.awaited = true;
+      return;
+    }
+    if (prerequisite.awaited && !prerequisite.merged)
+      recordRule(turn, `let ${nameOf(plan, work)} go on`, `Its prerequisite #${found.number} is done.`);
     Object.assign(prerequisite, { merged: true, stale: false });
     const planPull = planPullIn(plan, work.repo);
     if (planPull) planPull.behind = true;

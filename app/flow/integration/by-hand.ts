@@ -1,10 +1,11 @@
 import { roleName } from "../../views/acts.ts";
-import { nameOf } from "../../views/links.ts";
+import { nameOf, reference } from "../../views/links.ts";
 import { park } from "../conversation/park.ts";
 import type { FactOf } from "../fact.ts";
 import { dropJob } from "../jobs/dropped.ts";
-import { liveChildren, planBranch, planPullIn, workAt } from "../lookup.ts";
+import { isRequest, liveChildren, planBranch, planPullIn, workAt } from "../lookup.ts";
 import { arrangePlanPulls } from "../planning/adopt.ts";
+import { recordRule } from "../stewardship/rules.ts";
 import { Turn } from "../turn.ts";
 import type { Child } from "../work-state.ts";
 import { cancel } from "./ending.ts";
@@ -12,6 +13,16 @@ import { cancel } from "./ending.ts";
 export function noteChildClosed({ plan }: Turn, { at }: FactOf<"issue-closed">): void {
   const child = workAt(plan, at);
   if (child?.kind === "child" && !child.end) withdraw(child);
+}
+
+/** It counts as closed. Nothing more is written to it, since GitHub would send that on to its new repository. */
+export function noteIssueGone(turn: Turn, { at }: FactOf<"issue-closed">): void {
+  const { plan } = turn;
+  const owner = isRequest(plan, at) ? plan : workAt(plan, at);
+  if (!owner) return;
+  Object.assign(owner, { gone: true });
+  const issue = reference(plan, at.repo, at.number, plan.request.repo);
+  recordRule(turn, `took ${issue} as closed`, "The issue was deleted or transferred.");
 }
 
 export function withdraw(child: Child): void {
@@ -30,8 +41,9 @@ export function abandon(turn: Turn, child: Child): void {
       (id) => id !== child.id,
     );
     dropJob(turn, other);
-    if (!child.takenOut?.done)
-      park(turn, other, { cause: "orphaned", dependency: nameOf(plan, child) });
+    if (child.takenOut?.done) continue;
+    recordRule(turn, `stopped ${nameOf(plan, other)}`, `Its dependency ${nameOf(plan, child)} was taken out of the plan.`);
+    park(turn, other, { cause: "orphaned", dependency: nameOf(plan, child) });
   }
   const { by, done } = child.takenOut ?? {};
   // The final review still holds the plan to the criteria of a child that is said to be done.

@@ -6,6 +6,7 @@ import type { FactOf } from "../fact.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { branchOf, branchRef, isFinal, isRequest, isWork, itemsOf, worksOf } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
+import { recordRule } from "../stewardship/rules.ts";
 import type { Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 import { advanceProbes, probesOf } from "./probes.ts";
@@ -71,6 +72,8 @@ function conclude(turn: Turn): void {
   const proven = plan.merged && plan.probes.every(({ state }) => state === "satisfied");
   if (!proven && (!plan.closed || looking)) return advanceProbes(turn);
   plan.end = plan.merged ? "merged" : "cancelled";
+  const open = plan.children.filter(({ end }) => !end).length;
+  if (open > 0) recordRule(turn, `closed ${open} of the plan's children`, "The plan ended before they did.");
   itemsOf(plan).forEach((item) => cancel(turn, item));
   if (!plan.closed)
     turn.send(request.repo, "close-issue", { number: request.number, reason: "completed" });
@@ -87,7 +90,7 @@ function tidy(turn: Turn, work: Work): void {
   const landed = work.end === "landed";
   work.tidied = true;
   if (pull && !landed) turn.send(repo, "close-pull", { number: pull.number });
-  if (work.kind === "child" && work.issue) {
+  if (work.kind === "child" && work.issue && !work.gone) {
     const { number } = work.issue;
     if (landed && revision?.noop)
       turn.send(repo, "comment", { number, body: noopMessage(work, revision.noop) });

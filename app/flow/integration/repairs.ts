@@ -110,6 +110,7 @@ export function noteFaultClosed({ plan }: Turn, { at }: FactOf<"issue-closed">):
       work.stop.number === at.number
     ) {
       work.stop = undefined;
+      for (const one of work.waitsFor) one.awaited ||= one.number === at.number;
       if (!work.published) takeInTarget(work);
     }
   }

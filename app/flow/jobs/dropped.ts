@@ -1,6 +1,7 @@
 import type { Usage } from "../effect.ts";
 import { repoOf } from "../lookup.ts";
 import type { DroppedJob, Item, Plan } from "../plan.ts";
+import { recordRule } from "../stewardship/rules.ts";
 import { type Reports, Turn } from "../turn.ts";
 import { charge } from "./budget.ts";
 
@@ -9,6 +10,9 @@ const LOOK_MS = 10 * 60_000;
 
 /** A run that cannot be read, as when the App has lost its repository, must not keep its slot. */
 const MAX_FAILED_LOOKS = 3;
+
+/** The workflow's own steps come on top of a job's time limit. After this much more, its run is given up. */
+export const SILENT_GRACE_MINUTES = 30;
 
 /** Cancels a job whose result is no longer wanted. What it has spent still has to be counted. */
 export function dropJob(turn: Turn, item: Item): void {
@@ -33,7 +37,12 @@ export function settleDropped(turn: Turn): void {
   for (const job of plan.dropped) {
     if (!job.runId || !turn.reached(job.lookAt)) continue;
     const { unanswered = 0 } = job;
-    if (unanswered >= MAX_FAILED_LOOKS && !turn.anyAwaits("read-usage")) {
+    job.cancelledAt ??= turn.now;
+    const limit = (job.reserved?.minutes ?? 0) + SILENT_GRACE_MINUTES;
+    // It is looked at at least once more, in case it was the App that was away.
+    const isSilent = job.lookAt > job.cancelledAt + limit * 60_000 && job.unanswered === 0;
+    if ((isSilent || unanswered >= MAX_FAILED_LOOKS) && !turn.anyAwaits("read-usage")) {
+      recordRule(turn, `gave up on run ${job.runId}`, "It was cancelled, and was never seen to end.");
       release(plan, job, {});
       continue;
     }

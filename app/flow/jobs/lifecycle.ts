@@ -16,6 +16,7 @@ import type { ActiveJob, Item, Plan } from "../plan.ts";
 import { isReading } from "../planning/reading.ts";
 import { frozenFor } from "../spec/obligations.ts";
 import { specFieldsFor } from "../spec/requirements.ts";
+import { rerunsLost } from "../stewardship/rules-runs.ts";
 import type { Reports, Turn } from "../turn.ts";
 import { charge, excuse, limitsWithin, parkIfSpent } from "./budget.ts";
 import { cancelRun, dropJob } from "./dropped.ts";
@@ -136,21 +137,23 @@ export function jobReports(rules: JobRules): Reports {
     },
 
     collect(turn, item, { job: id, outcome }) {
-      const { plan } = turn;
-      const { job } = item;
-      if (!outcome || job?.id !== id) return;
+      if (outcome && item.job?.id === id) finishJob(turn, item, item.job, outcome, rules);
+    },
+  };
+}
+
+export function finishJob(turn: Turn, item: Item, job: ActiveJob, outcome: Outcome, rules: JobRules): void {
+ const { plan } = turn;
       charge(plan, job.reserved, outcome);
       item.job = undefined;
       plan.lastJobAt = turn.now;
       plan.gaps = [...new Set([...plan.gaps, ...(outcome.notes?.gaps ?? [])])];
       if (outcome.failure?.cause === "switched-off" && !plan.upkeep)
         return noteSwitchedOff(turn, item);
-      const isExcused = job.interrupted ?? excuse(turn, item, job, outcome.failure);
+      const isExcused = job.interrupted ?? (rerunsLost(turn, item, outcome.failure) || excuse(turn, item, job, outcome.failure));
       if (isExcused && outcome.failure) outcome.failure.cause = "interrupted";
       const rule: JobRule<JobKind> = rules[job.kind];
       rule.finish(turn, item, outcome as Finished<JobKind>, job);
-    },
-  };
 }
 
 /** The part of a task that every role has. Most roles then say more. */

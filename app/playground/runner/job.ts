@@ -62,7 +62,7 @@ export async function runJob(
   job: WorkflowJob,
   machine: Machine,
   runtimeToken: string,
-): Promise<{ failed: boolean; log: string }> {
+): Promise<{ failed: boolean; log: string; failedStep?: string }> {
   const { hub, repo, run, workflow, commit } = occasion;
   const folder = await mkdtemp(join(hub.folder, "job-"));
   const [workspace, temp] = [join(folder, "work"), join(folder, "temp")];
@@ -107,6 +107,7 @@ export async function runJob(
   const actionEnv = { ACTIONS_RESULTS_URL: hub.url, ACTIONS_RUNTIME_TOKEN: runtimeToken };
 
   let log = "";
+  let failedStep: string | undefined;
   const print = (text: string): void => void (log += text);
   for (const step of job.steps) {
     let error: string | undefined;
@@ -129,14 +130,17 @@ export async function runJob(
       error = messageOf(thrown);
     }
     if (error) print(`##[error]${error}\n`);
-    if (error && step["continue-on-error"] !== true) scope.failed = true;
+    if (error && step["continue-on-error"] !== true) {
+ scope.failed = true;
+ failedStep ??= `Run ${step.uses ?? step.run}`;
+}
   }
   actor.expiresAt = 0;
   await rm(folder, { recursive: true, force: true });
   const masked = Object.values(repo.secrets)
     .filter(Boolean)
     .reduce((text, secret) => text.replaceAll(secret, "***"), log);
-  return { failed: scope.failed, log: masked.replace(/^(?=.)/gm, `${new Date().toISOString()} `) };
+  return { failed: scope.failed, failedStep, log: masked.replace(/^(?=.)/gm, `${new Date().toISOString()} `) };
 }
 
 /** A run for a fork's pull request gets no secrets, and a token that only reads. */

@@ -242,7 +242,7 @@ export class Runner {
       runs && !run.cancel.signal.aborted
         ? await (this.#machine.runJob ?? runJob)(occasion, job, this.#machine, token)
         : undefined;
-    check.log = result?.log;
+    Object.assign(check, { log: result?.log, failedStep: result?.failedStep });
     const conclusion = run.cancel.signal.aborted
       ? "cancelled"
       : !result

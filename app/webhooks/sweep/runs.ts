@@ -4,6 +4,7 @@ import { ignoring } from "../../github/errors.ts";
 import { listed, type ListedRun } from "../../github/listings.ts";
 import { CHECK_PREFIX } from "../../views/checks.ts";
 import { checksOn, endedOnDefault, runEnded } from "../changes.ts";
+import { timeRun } from "./lateness.ts";
 import { tell, tellIfNew, type Look } from "./look.ts";
 
 /** An ended run is told of again after this long, if its plan still has no result from it. */
@@ -24,8 +25,9 @@ export async function sweepRuns(look: Look): Promise<void> {
     newest.find((run) => run.id === id) ??
     (await reads.get(client, `/actions/runs/${id}`, {}, listed.run).catch(ignoring(404)));
 
-  for (const { id: job, runId } of watches.flatMap(({ jobs = [] }) => jobs)) {
+  for (const { id: job, runId, minutes } of watches.flatMap(({ jobs = [] }) => jobs)) {
     const own = await runWith(runId);
+    if (own && minutes) timeRun(look, own, minutes);
     const others = newest.filter((run) => run.id !== runId && run.display_title === runTitle(job));
     const ended = [...others, ...(own ? [own] : [])].filter(
       (run) => run.status === "completed" || run.run_attempt > 1,

@@ -15,6 +15,7 @@ import {
   sweepPlanBranches,
 } from "./branches.ts";
 import { sweepIssues } from "./issues.ts";
+import { tellOfAge } from "./lateness.ts";
 import type { Look } from "./look.ts";
 import { sweepRuns } from "./runs.ts";
 
@@ -91,6 +92,7 @@ export class Sweep {
       ...(watches.length > 0 || holdsDefaults(look) ? [sweepDefaultBranch] : []),
       ...(isBusy ? [sweepRuns, sweepPlanBranches, sweepMergeQueue] : []),
     ];
+    tellOfAge(look);
     // Another repository may have taken its name since the last listing.
     const ids = new Map([[slug, id]]);
     for (const part of parts) {
