@@ -94,7 +94,13 @@ const limits = z.strictObject({
       "Tokens for one job on models with no known price. Output counts five times, and cached input a tenth.",
     ),
   job_minutes: z.number().positive().max(350).default(60).describe("Time for one job."),
-  plan_days: z.number().positive().default(DEFAULT_PLAN_DAYS).describe("Days that a plan may be at work before it stops, or may wait for a person before its one reminder."),
+  plan_days: z
+    .number()
+    .positive()
+    .default(DEFAULT_PLAN_DAYS)
+    .describe(
+      "Days that a plan may be at work before it stops, or may wait for a person before its one reminder.",
+    ),
   usd_per_job: z.number().positive().default(10).describe("Model spend for one job."),
   usd_per_plan: z
     .number()

@@ -41,13 +41,12 @@ import { checkedSpecNotes } from "./spec-notes.ts";
 
 /** Takes a run's artifact, trusting nothing in it. Reports no outcome while there is none to take. */
 export const collect: Handler<"collect"> = async (context, { job, runId, dispatched }) => {
-  const run = await readEndedRun(context.client, job, runId, dispatched).catch(
-    (error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-      return "missing" as const;
-    },
-  );
-  if (run === "missing") return { job, outcome: dispatched ? await ifDeleted(context, job, runId) : undefined };
+  const run = await readEndedRun(context.client, job, runId, dispatched).catch((error: unknown) => {
+    if (!hasStatus(error, 404)) throw error;
+    return "missing" as const;
+  });
+  if (run === "missing")
+    return { job, outcome: dispatched ? await ifDeleted(context, job, runId) : undefined };
   if (!run) return { job };
 
   let usage = usageOf(run);
@@ -56,7 +55,9 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
     const artifact = await readArtifact(context, run);
     if (artifact?.failure?.cause === "duplicate") return { job };
     usage = usageOf(run, artifact);
-    findings = artifact ? await accept(context, job, artifact) : { failure: { ...failureOf(run), lost: isLost(run) } };
+    findings = artifact
+      ? await accept(context, job, artifact)
+      : { failure: { ...failureOf(run), lost: isLost(run) } };
   } catch (error) {
     if (!(error instanceof BadArtifact) && !hasStatus(error, 410)) throw error;
     findings = {
@@ -74,7 +75,11 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
 };
 
 /** A repository that is out of reach answers 404 too, but then so does the list of its runs. */
-async function ifDeleted(context: Context, job: string, runId: number): Promise<Outcome | undefined> {
+async function ifDeleted(
+  context: Context,
+  job: string,
+  runId: number,
+): Promise<Outcome | undefined> {
   if ((await findRun(context.client, job))?.id === runId) return undefined;
   await removeCarrier(context, job);
   const { url } = repoOf(context.plan, { repo: context.slug });

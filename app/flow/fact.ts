@@ -85,7 +85,12 @@ export type Fact =
   | { type: "checkup-ended" }
   | { type: "run-ended"; job?: string; runId: number }
   /** A run has been running, or waiting for a runner, for too many `minutes`. */
-  | { type: "run-late"; runId: number; lateness: "silent" | "queued" | "unstarted"; minutes: number }
+  | {
+      type: "run-late";
+      runId: number;
+      lateness: "silent" | "queued" | "unstarted";
+      minutes: number;
+    }
   | { type: "aged" }
   | { type: "slot-granted"; job: string; reserved: Reservation }
   | { type: "day-capped"; resource: Resource }

@@ -52,7 +52,9 @@ function awaitedIn(plan: Plan, repo: string): Omit<Watch, "atWork"> {
     jobs: itemsOf(plan)
       .filter((item) => item.repo === repo && !collecting.includes(item.id))
       .flatMap(({ job }) =>
-        job?.runId && job.endedRuns.length === 0 ? [{ id: job.id, runId: job.runId, minutes: job.reserved?.minutes }] : [],
+        job?.runId && job.endedRuns.length === 0
+          ? [{ id: job.id, runId: job.runId, minutes: job.reserved?.minutes }]
+          : [],
       ),
     branches: works.flatMap((work) =>
       work.kind === "plan-pull" && work.branchExists && !work.pull

@@ -65,7 +65,8 @@ export async function findRun(client: RepoClient, job: string): Promise<Run | un
 }
 
 /** The names that GitHub gives to the runner's own start, the checkouts and the Action. */
-const OUR_STEPS = /^(Set up job$|Check out the Planloom Action$|Run actions\/checkout@|Run (\S+\/action(@|$)|\S+planloom-action$))/;
+const OUR_STEPS =
+  /^(Set up job$|Check out the Planloom Action$|Run actions\/checkout@|Run (\S+\/action(@|$)|\S+planloom-action$))/;
 
 export interface EndedRun extends Run {
   conclusion: string;
@@ -93,7 +94,9 @@ export async function readEndedRun(
   if (!ours || (data.status !== "completed" && !repeated)) return undefined;
   const conclusion = data.conclusion ?? "unknown";
   const isVoid = !repeated && ["skipped", "startup_failure"].includes(conclusion);
-  const { spells, failedSteps } = isVoid ? { spells: [], failedSteps: [] } : await readJobs(client, id, data.updated_at);
+  const { spells, failedSteps } = isVoid
+    ? { spells: [], failedSteps: [] }
+    : await readJobs(client, id, data.updated_at);
   return {
     id,
     url: data.html_url,
@@ -112,7 +115,9 @@ async function readJobs(
   lastSeen: string,
 ): Promise<{ spells: number[]; failedSteps: string[] }> {
   const { data } = await octokit.rest.actions.listJobsForWorkflowRun({ ...at, run_id: id });
-  const failedSteps = data.jobs.flatMap(({ steps = [] }) => steps.flatMap(({ name, conclusion }) => (conclusion === "failure" ? [name] : [])));
+  const failedSteps = data.jobs.flatMap(({ steps = [] }) =>
+    steps.flatMap(({ name, conclusion }) => (conclusion === "failure" ? [name] : [])),
+  );
   const spells = data.jobs
     .filter(({ runner_id, steps }) => runner_id || steps?.length)
     .map(({ started_at, completed_at }) =>

@@ -148,8 +148,7 @@ async function waitingShop(limits) {
   const s = await shopWith({
     limits,
     agents: {
-      implement: (run) =>
-        (cycles += 1) === 1 ? { result: needs } : usualAgents.implement(run),
+      implement: (run) => ((cycles += 1) === 1 ? { result: needs } : usualAgents.implement(run)),
     },
   });
   await s.open();

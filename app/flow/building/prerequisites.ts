@@ -126,7 +126,11 @@ export const prerequisiteReports: Reports<Work> = {
       return;
     }
     if (prerequisite.awaited && !prerequisite.merged)
-      recordRule(turn, `let ${nameOf(plan, work)} go on`, `Its prerequisite #${found.number} is done.`);
+      recordRule(
+        turn,
+        `let ${nameOf(plan, work)} go on`,
+        `Its prerequisite #${found.number} is done.`,
+      );
     Object.assign(prerequisite, { merged: true, stale: false });
     const planPull = planPullIn(plan, work.repo);
     if (planPull) planPull.behind = true;

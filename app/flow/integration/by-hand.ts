@@ -42,7 +42,11 @@ export function abandon(turn: Turn, child: Child): void {
     );
     dropJob(turn, other);
     if (child.takenOut?.done) continue;
-    recordRule(turn, `stopped ${nameOf(plan, other)}`, `Its dependency ${nameOf(plan, child)} was taken out of the plan.`);
+    recordRule(
+      turn,
+      `stopped ${nameOf(plan, other)}`,
+      `Its dependency ${nameOf(plan, child)} was taken out of the plan.`,
+    );
     park(turn, other, { cause: "orphaned", dependency: nameOf(plan, child) });
   }
   const { by, done } = child.takenOut ?? {};

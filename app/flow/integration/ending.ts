@@ -73,7 +73,8 @@ function conclude(turn: Turn): void {
   if (!proven && (!plan.closed || looking)) return advanceProbes(turn);
   plan.end = plan.merged ? "merged" : "cancelled";
   const open = plan.children.filter(({ end }) => !end).length;
-  if (open > 0) recordRule(turn, `closed ${open} of the plan's children`, "The plan ended before they did.");
+  if (open > 0)
+    recordRule(turn, `closed ${open} of the plan's children`, "The plan ended before they did.");
   itemsOf(plan).forEach((item) => cancel(turn, item));
   if (!plan.closed)
     turn.send(request.repo, "close-issue", { number: request.number, reason: "completed" });

@@ -42,7 +42,11 @@ export function settleDropped(turn: Turn): void {
     // It is looked at at least once more, in case it was the App that was away.
     const isSilent = job.lookAt > job.cancelledAt + limit * 60_000 && job.unanswered === 0;
     if ((isSilent || unanswered >= MAX_FAILED_LOOKS) && !turn.anyAwaits("read-usage")) {
-      recordRule(turn, `gave up on run ${job.runId}`, "It was cancelled, and was never seen to end.");
+      recordRule(
+        turn,
+        `gave up on run ${job.runId}`,
+        "It was cancelled, and was never seen to end.",
+      );
       release(plan, job, {});
       continue;
     }

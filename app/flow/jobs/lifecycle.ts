@@ -142,18 +142,25 @@ export function jobReports(rules: JobRules): Reports {
   };
 }
 
-export function finishJob(turn: Turn, item: Item, job: ActiveJob, outcome: Outcome, rules: JobRules): void {
- const { plan } = turn;
-      charge(plan, job.reserved, outcome);
-      item.job = undefined;
-      plan.lastJobAt = turn.now;
-      plan.gaps = [...new Set([...plan.gaps, ...(outcome.notes?.gaps ?? [])])];
-      if (outcome.failure?.cause === "switched-off" && !plan.upkeep)
-        return noteSwitchedOff(turn, item);
-      const isExcused = job.interrupted ?? (rerunsLost(turn, item, outcome.failure) || excuse(turn, item, job, outcome.failure));
-      if (isExcused && outcome.failure) outcome.failure.cause = "interrupted";
-      const rule: JobRule<JobKind> = rules[job.kind];
-      rule.finish(turn, item, outcome as Finished<JobKind>, job);
+export function finishJob(
+  turn: Turn,
+  item: Item,
+  job: ActiveJob,
+  outcome: Outcome,
+  rules: JobRules,
+): void {
+  const { plan } = turn;
+  charge(plan, job.reserved, outcome);
+  item.job = undefined;
+  plan.lastJobAt = turn.now;
+  plan.gaps = [...new Set([...plan.gaps, ...(outcome.notes?.gaps ?? [])])];
+  if (outcome.failure?.cause === "switched-off" && !plan.upkeep) return noteSwitchedOff(turn, item);
+  const isExcused =
+    job.interrupted ??
+    (rerunsLost(turn, item, outcome.failure) || excuse(turn, item, job, outcome.failure));
+  if (isExcused && outcome.failure) outcome.failure.cause = "interrupted";
+  const rule: JobRule<JobKind> = rules[job.kind];
+  rule.finish(turn, item, outcome as Finished<JobKind>, job);
 }
 
 /** The part of a task that every role has. Most roles then say more. */

@@ -133,7 +133,9 @@ export function jobJson(hub: Hub, repo: Repo, run: Run, check: CheckRun): Json {
     created_at: check.createdAt,
     started_at: check.createdAt,
     completed_at: check.conclusion ? (check.completedAt ?? check.createdAt) : null,
-    steps: check.failedStep ? [{ name: check.failedStep, number: 1, status: "completed", conclusion: "failure" }] : [],
+    steps: check.failedStep
+      ? [{ name: check.failedStep, number: 1, status: "completed", conclusion: "failure" }]
+      : [],
     labels: [],
     runner_id: ran ? 1 : null,
     runner_name: ran ? "playground" : null,

@@ -131,16 +131,20 @@ export async function runJob(
     }
     if (error) print(`##[error]${error}\n`);
     if (error && step["continue-on-error"] !== true) {
- scope.failed = true;
- failedStep ??= `Run ${step.uses ?? step.run}`;
-}
+      scope.failed = true;
+      failedStep ??= `Run ${step.uses ?? step.run}`;
+    }
   }
   actor.expiresAt = 0;
   await rm(folder, { recursive: true, force: true });
   const masked = Object.values(repo.secrets)
     .filter(Boolean)
     .reduce((text, secret) => text.replaceAll(secret, "***"), log);
-  return { failed: scope.failed, failedStep, log: masked.replace(/^(?=.)/gm, `${new Date().toISOString()} `) };
+  return {
+    failed: scope.failed,
+    failedStep,
+    log: masked.replace(/^(?=.)/gm, `${new Date().toISOString()} `),
+  };
 }
 
 /** A run for a fork's pull request gets no secrets, and a token that only reads. */
