@@ -9,6 +9,7 @@ import { duplicate } from "./roles/dedupe/contract.ts";
 import { discovery } from "./roles/implementer_discovery/contract.ts";
 import { proposedPlan } from "./roles/planner/contract.ts";
 import { specReview } from "./roles/spec_reviewer/contract.ts";
+import { droppedRows } from "./rows.ts";
 import { reply } from "./task.ts";
 
 export const ARTIFACT_NAME = "planloom-result";
@@ -76,6 +77,9 @@ const notes = z.object({
   /** Roles that gave no result, which the job went on without. */
   gaps: z.array(z.string()).optional(),
   duplicates: z.array(duplicate).optional(),
+  /** The issues to file, by title, that another issue or pull request already covers. */
+  twins: z.array(z.object({ title: z.string(), issue: z.int() })).optional(),
+  dropped_rows: droppedRows.optional(),
   /** What the plan reviewer still holds against the plan. */
   objections: z.array(z.string()).optional(),
   /** The planner's last well-formed submission, when the job ended with no plan. */

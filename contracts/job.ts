@@ -14,6 +14,8 @@ import { amendingPlanner } from "./roles/planner/amendment.ts";
 import { planner } from "./roles/planner/contract.ts";
 import { prEditor } from "./roles/pr_editor/contract.ts";
 import { qaPlanner } from "./roles/qa_planner/contract.ts";
+import { recognizer } from "./roles/recognizer/contract.ts";
+import { steward } from "./roles/steward/contract.ts";
 import { reviewer } from "./roles/reviewer/contract.ts";
 import { specDrafter } from "./roles/spec_drafter/contract.ts";
 import { settingsSchema } from "./settings.ts";
@@ -64,6 +66,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
   common.extend({ kind: z.literal("spec"), task: specDrafter.task, dedupe: z.boolean() }),
   common.extend({ kind: z.literal("amend"), task: amendingPlanner.task }),
   common.extend({ kind: z.literal("survey"), task: implementerDiscovery.task }),
+  common.extend({ kind: z.literal("recognize"), task: recognizer.task }),
+  common.extend({ kind: z.literal("steward"), task: steward.task }),
   common.extend({ kind: z.literal("checkup"), task: baseTask }),
   common.extend({ kind: z.literal("probe"), task: baseTask, command: z.string() }),
   common.extend({
@@ -134,6 +138,8 @@ export const leadRoles = {
   survey: undefined,
   probe: undefined,
   checkup: undefined,
+  recognize: recognizer,
+  steward,
   implement: implementer,
   docs: docsWriter,
   review: reviewer,

@@ -25,6 +25,8 @@ export interface Role<RoleTask extends Task = Task, Result = unknown> {
   writes: boolean;
   /** Whether it may return a question in place of a result. */
   mayAsk: boolean;
+  /** Fields whose faults cost only the row that has them, once the agent has had its chances. */
+  lenient?: Record<string, "drop" | "keep-as-text">;
   task: z.ZodType<RoleTask>;
   result: z.ZodType<Result>;
   /** The rules that a schema cannot state. Those that need the task are skipped without one. */

@@ -43,7 +43,8 @@ export function validate<RoleTask extends Task, Result>(
   const sent: unknown = typeof payload === "string" ? JSON.parse(payload) : payload;
   const { value, coercions, contradictions } = coerce(sent, submissionShape(role));
   const findings = [...contradictions, ...ownedFields(value, submissionShape(role), [])];
-  const asks = isQuestion(value);
+  // A role whose own result has a `question` asks beside that result, not in place of it.
+  const asks = isQuestion(value) && !shapeOf(role.result).properties?.["question"];
   if (asks && !role.mayAsk)
     return {
       ok: false,
@@ -62,7 +63,7 @@ export function validate<RoleTask extends Task, Result>(
   }
   const result = parsed.data;
   findings.push(
-    ...(isQuestion(result) ? askedAndAnswered(role, value) : role.check(result, task, checkout)),
+    ...(asks ? askedAndAnswered(role, value) : role.check(result as Result, task, checkout)),
   );
   return findings.length > 0 ? { ok: false, findings } : { ok: true, result, coercions };
 }

@@ -13,6 +13,8 @@ import { plan } from "./plan.ts";
 import { resolve } from "./resolve.ts";
 import { review } from "./review.ts";
 import { spec } from "./spec.ts";
+import { recognize, runLeniently } from "./stewardship.ts";
+import { steward } from "../../contracts/roles/steward/contract.ts";
 import { survey } from "./survey.ts";
 
 export async function perform(session: Session, job: Job): Promise<Product> {
@@ -27,6 +29,10 @@ export async function perform(session: Session, job: Job): Promise<Product> {
       return survey(session, job);
     case "checkup":
       return checkup(session);
+    case "recognize":
+      return recognize(session, job);
+    case "steward":
+      return { result: await runLeniently(session, steward, job.task) };
     case "probe":
       session.notes.probe = await runProbe(session, job.command);
       return {};

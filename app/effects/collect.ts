@@ -19,6 +19,7 @@ import {
 import type { Role } from "../../contracts/role.ts";
 import { dedupe } from "../../contracts/roles/dedupe/contract.ts";
 import type { Verdict } from "../../contracts/roles/reviewer/contract.ts";
+import { salvage, type DroppedRow } from "../../contracts/rows.ts";
 import { maskSecrets, maskTexts } from "../../contracts/secrets.ts";
 import { clip } from "../../contracts/text.ts";
 import { rejectionMessage, validate } from "../../contracts/validate.ts";
@@ -165,8 +166,13 @@ async function accept(
   const secrets = { dummies: job.settings.dummy_secrets, published: json };
   const masked = maskTexts({ ...artifact, change: undefined, screenshots: undefined }, secrets);
   const { failure, gate_failure: gateFailure, read } = masked;
-  const result =
-    failure || masked.result === undefined ? undefined : checkedResult(job, masked.result);
+  const { result, dropped = [] } =
+    failure || masked.result === undefined ? {} : checkedResult(job, masked.result);
+  if (dropped.length > 0)
+    masked.notes = {
+      ...masked.notes,
+      dropped_rows: [...(masked.notes?.dropped_rows ?? []), ...dropped],
+    };
   await saveArtifact(context.db, id, { ...masked, change });
   return {
     result,
@@ -180,21 +186,24 @@ async function accept(
   };
 }
 
-function checkedResult(job: Job, payload: unknown): unknown {
+function checkedResult(job: Job, payload: unknown): { result?: unknown; dropped?: DroppedRow[] } {
   const role: Role | undefined = leadRoles[job.kind];
-  if (!role) return undefined;
+  if (!role) return {};
   const validation = validate(role, payload, job.task);
-  if (!validation.ok) throw new BadArtifact(rejectionMessage(validation.findings));
-  return validation.result;
+  if (validation.ok) return { result: validation.result };
+  const saved = salvage(role, payload, job.task);
+  if (!saved) throw new BadArtifact(rejectionMessage(validation.findings));
+  return saved;
 }
 
 function checkedNotes(job: Job, { notes }: Artifact, result: unknown): Outcome["notes"] {
   if (job.kind === "review" && result)
     return { ...notes, panel: withOwedReports(job, result as Verdict, notes?.panel) };
-  const findings =
-    job.kind === "plan" || job.kind === "spec"
-      ? dedupe.check({ duplicates: notes?.duplicates ?? [] }, job.task)
-      : [];
+  const duplicates = [
+    ...(notes?.duplicates ?? []),
+    ...(notes?.twins ?? []).map(({ issue, title }) => ({ issue, overlap: title })),
+  ];
+  const findings = "open_work" in job.task ? dedupe.check({ duplicates }, job.task) : [];
   if (findings.length > 0) throw new BadArtifact(rejectionMessage(findings));
   return job.kind === "spec" ? checkedSpecNotes(job, result, notes) : notes;
 }

@@ -12,6 +12,8 @@ import { planner } from "./planner/contract.ts";
 import { prEditor } from "./pr_editor/contract.ts";
 import { qaPlanner } from "./qa_planner/contract.ts";
 import { qaTester } from "./qa_tester/contract.ts";
+import { recognizer } from "./recognizer/contract.ts";
+import { steward } from "./steward/contract.ts";
 import { reviewer } from "./reviewer/contract.ts";
 import { reviewerDiscovery } from "./reviewer_discovery/contract.ts";
 import { skeptic } from "./skeptic/contract.ts";
@@ -37,4 +39,6 @@ export const roles: readonly Role[] = [
   prEditor,
   mergeResolver,
   assemblyFixer,
+  recognizer,
+  steward,
 ];

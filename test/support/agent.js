@@ -140,6 +140,8 @@ const usual = {
     return doneWith(task);
   },
   reviewer_discovery: () => briefing,
+  recognizer: () => ({ actions: [], findings: [] }),
+  steward: () => ({ summary: "All is well." }),
   lens: () => ({ findings: [] }),
   skeptic: () => ({ real: true, confidence: "high", evidence: "Saw it too." }),
   docs_writer: () => ({ summary: "No page is outdated." }),

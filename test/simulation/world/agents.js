@@ -19,6 +19,8 @@ export const usualAgents = {
     },
   }),
   survey: ({ job, git }) => ({ tree: { outline: [...git.files(job.commit).keys()] } }),
+  recognize: () => ({ result: { actions: [], findings: [] } }),
+  steward: () => ({ result: { summary: "All is well." } }),
   probe: () => ({ notes: { probe: { passed: true, log: "" } } }),
   implement({ job, task, write }) {
     const replies = task.concerns.map(({ id, comment }, at) => ({
