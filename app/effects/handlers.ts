@@ -29,6 +29,7 @@ import { readTests } from "./spec-tests.ts";
 import { deskHandlers } from "./upkeep/desk.ts";
 import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
 import { notebookHandlers } from "./upkeep/notebook.ts";
+import { remedyHandlers } from "./upkeep/remedies.ts";
 import { postVerdict } from "./verdict.ts";
 import { writeSpec } from "./write-spec.ts";
 
@@ -39,6 +40,7 @@ export const handlers: Handlers = {
   ...showHandlers,
   ...upkeepHandlers,
   ...notebookHandlers,
+  ...remedyHandlers,
   ...signalHandlers,
   ...deskHandlers,
   ...lessonHandlers,

@@ -23,7 +23,7 @@ export const locate: Handler<"locate"> = async (
   const { github, client, db, plan } = context;
   const [start, openWork, trees, related, bots] = await Promise.all([
     startOf(context, from),
-    wanted.openWork ? readOpenWork(context) : [],
+    wanted.openWork ? readOpenWork(context, wanted.proposals) : [],
     Promise.all(
       Object.entries(surveys).map(
         async ([repo, id]) => [repo, (await loadArtifact(db, id)).tree ?? { outline: [] }] as const,

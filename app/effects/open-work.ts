@@ -15,7 +15,8 @@ const ITEMS_SHOWN = 60;
 type Listed = Omit<OpenWork, "files">;
 
 /** Other plans' requests and unfinished children, and people's pull requests, in one repository. */
-export async function readOpenWork({ db, client, plan, slug }: Context): Promise<OpenWork[]> {
+export async function readOpenWork(context: Context, withProposals = false): Promise<OpenWork[]> {
+  const { db, client, plan, slug } = context;
   const repoId = required(repoIdsOf(plan)[slug], `the repository ${slug}`);
   const listed: Listed[] = [];
   // One at a time, since a repository may have far more plans than are shown.
@@ -30,12 +31,21 @@ export async function readOpenWork({ db, client, plan, slug }: Context): Promise
     if (!owners.some((owner) => isBeside(plan, owner)))
       listed.push({ issue: number, pull: number, title, body, footprint: [] });
   }
+  const proposed = withProposals ? await readProposals(context, repoId) : [];
   return Promise.all(
-    listed.slice(0, ITEMS_SHOWN).map(async (item) => ({
+    [...listed.slice(0, ITEMS_SHOWN), ...proposed].map(async (item) => ({
       ...item,
       body: clip(item.body, BODY_LIMIT),
       files: item.pull ? await biggestFiles(client, item.pull) : [],
     })),
+  );
+}
+
+/** What the stewardship roles have proposed before, whether or not it is still open. */
+async function readProposals({ db }: Context, repoId: number): Promise<Listed[]> {
+  const { proposals = [] } = (await loadPlan(db, route.upkeep(repoId)))?.upkeep ?? {};
+  return proposals.flatMap(({ number, title, body }) =>
+    number ? [{ issue: number, title, body, footprint: [] }] : [],
   );
 }
 
@@ -50,7 +60,7 @@ function mayOverlap(plan: Plan, other: Plan): boolean {
     isBeside(plan, other) &&
     other.id !== plan.id &&
     !other.merged &&
-    (other.children.length > 0 || other.request.id < plan.request.id)
+    (plan.upkeep !== undefined || other.children.length > 0 || other.request.id < plan.request.id)
   );
 }
 

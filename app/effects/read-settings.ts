@@ -1,4 +1,4 @@
-import { parseSettings, type ResolvedSettings } from "../../contracts/settings-layers.ts";
+import { type OrganisationFile, parseSettings, type ResolvedSettings } from "../../contracts/settings-layers.ts";
 import { ORGANISATION_REPO, SETTINGS_PATH } from "../../contracts/settings.ts";
 import type { GitHub, RepoClient } from "../github/client.ts";
 import { readTextFile, readVisibility } from "../github/repos.ts";
@@ -12,8 +12,17 @@ export async function readSettings(
   client: RepoClient,
   ref?: string,
 ): Promise<ResolvedSettings> {
+  return parseSettings(...(await readSettingsFiles(github, installation, client, ref)));
+}
+
+export async function readSettingsFiles(
+  github: GitHub,
+  installation: number,
+  client: RepoClient,
+  ref?: string,
+): Promise<[own: string, organisation?: OrganisationFile]> {
   if (client.at.repo.toLowerCase() === ORGANISATION_REPO)
-    return parseSettings((await readTextFile(client, SETTINGS_PATH, ref)) ?? "");
+    return [(await readTextFile(client, SETTINGS_PATH, ref)) ?? ""];
 
   const organisation = await github.repo(installation, `${client.at.owner}/${ORGANISATION_REPO}`);
   const [own = "", text = ""] = await Promise.all([
@@ -21,7 +30,7 @@ export async function readSettings(
     readTextFile(organisation, SETTINGS_PATH),
   ]);
   const confidential = text !== "" && (await hasMoreReaders(client, organisation));
-  return parseSettings(own, { text, confidential });
+  return [own, { text, confidential }];
 }
 
 async function hasMoreReaders(one: RepoClient, other: RepoClient): Promise<boolean> {

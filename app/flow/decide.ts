@@ -52,6 +52,7 @@ function start(before: Plan | undefined, fact: Fact): Plan | undefined {
   const isAboutSite =
     fact.type === "repo-seen" ||
     fact.type === "setup-proposed" ||
+    fact.type === "filing-passed" ||
     fact.type === "pull-pushed" ||
     fact.type === "observed";
   return isAboutSite ? upkeepPlan(fact) : planAskedFor(before, fact);

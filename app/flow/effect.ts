@@ -16,6 +16,7 @@ import type { LedgerCommit, LedgerResult, Lifted } from "./memory/lessons.ts";
 import type { Observation } from "./memory/observations.ts";
 import type { ProbeItem, Repo } from "./plan.ts";
 import type { Act, Signal } from "./stewardship/act.ts";
+import type { Filing, Proposed } from "./stewardship/filing.ts";
 import type { Failure, RepoProblem } from "./stop.ts";
 import type { Check } from "./work-state.ts";
 
@@ -55,6 +56,11 @@ interface Effects {
   "read-paused": [object, { paused: StewardshipRole[] }];
   signal: [{ signal: Signal }, void];
   direct: [{ to: number; acts: Act[] }, void];
+  "pass-filing": [{ filing: Filing }, void];
+  "propose-remedy": [
+    { filing: Filing; signature: string; known?: number },
+    { filing: Filing; signature: string } & Proposed,
+  ];
   "show-notebook": [{ number?: number; body: string }, { number: number }];
 
   "read-neighbour": [object, { repo: Repo } | { unavailable: string }];

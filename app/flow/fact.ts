@@ -80,6 +80,7 @@ export type Fact =
   | ({ type: "signalled" } & EffectInput<"signal"> & Site)
   /** What the steward or the recognizer wants of this plan. */
   | ({ type: "directed" } & Pick<EffectInput<"direct">, "acts">)
+  | ({ type: "filing-passed" } & EffectInput<"pass-filing"> & Site)
   | ({ type: "pull-pushed"; number: number; head: string } & Site)
   /** The first run in a repository has passed or failed. */
   | { type: "checkup-ended" }

@@ -33,6 +33,7 @@ import { specFileReports } from "./spec/committing.ts";
 import { specJobs } from "./spec/job.ts";
 import { solverReports } from "./spec/rounds.ts";
 import { obligationReports } from "./spec/tests-seen.ts";
+import { remedyReports } from "./stewardship/filing.ts";
 import type { Reports } from "./turn.ts";
 import { checkupJobs, checkupReports } from "./upkeep/checkup.ts";
 import { upkeepReports } from "./upkeep/upkeep.ts";
@@ -66,6 +67,7 @@ export const reports = {
   ...probeReports,
   ...upkeepReports,
   ...checkupReports,
+  ...remedyReports,
   ...pullReports,
   ...ciReports,
   ...reviewReports,

@@ -23,6 +23,7 @@ import { noteChecksChanged } from "./review/ci.ts";
 import { isCosmetic } from "./show.ts";
 import { takeDirections } from "./stewardship/perform.ts";
 import { noteRunLate } from "./stewardship/rules-runs.ts";
+import { fileOnce } from "./stewardship/filing.ts";
 import { Turn } from "./turn.ts";
 import { checkAgain, obeyOnOnboarding } from "./upkeep/checkup.ts";
 import { noteSite } from "./upkeep/upkeep.ts";
@@ -45,6 +46,8 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       return noteSite(turn, fact);
     case "directed":
       return takeDirections(turn, fact);
+    case "filing-passed":
+      return fileOnce(turn, fact.filing);
     case "checkup-ended":
       if (
         turn.plan.planning.stop?.cause === "onboarding" ||

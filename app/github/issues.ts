@@ -1,6 +1,6 @@
 import type { RepoClient } from "./client.ts";
 import { ignoring, isTransient } from "./errors.ts";
-import { findEarlier, marked, type Once } from "./markers.ts";
+import { findEarlier, keyIn, marked, type Once } from "./markers.ts";
 
 export async function fileIssue(
   client: RepoClient,
@@ -197,4 +197,25 @@ export async function defineLabel(
   await octokit.rest.issues
     .createLabel({ ...at, name, description, color: "5319e7" })
     .catch(ignoring(422));
+}
+
+/** Our newest issue or pull request whose key starts so. It was fixed if completed or merged. */
+export async function latestFiledUnder(
+  client: RepoClient,
+  prefix: string,
+): Promise<{ number: number; key?: string; fixedAt?: number } | undefined> {
+  const { octokit, at, login } = client;
+  const ours = await octokit.paginate(octokit.rest.issues.listForRepo, {
+    ...at,
+    creator: login,
+    state: "all",
+    per_page: 100,
+  });
+  const [latest] = ours
+    .filter((issue) => keyIn(client, issue)?.startsWith(prefix))
+    .toSorted((a, b) => b.number - a.number);
+  if (!latest) return undefined;
+  const { number, pull_request: pull, state_reason: reason, closed_at: closed } = latest;
+  const fixed = pull ? pull.merged_at : reason === "completed" && closed;
+  return { number, key: keyIn(client, latest), fixedAt: fixed ? Date.parse(fixed) : undefined };
 }

@@ -36,6 +36,12 @@ export function pinIn(workflow: string, appLogin: string): Pin | undefined {
   return document.errors.length > 0 ? undefined : pin;
 }
 
+/** The commit or the published version of the Action that a workflow runs. */
+export function pinnedVersion(workflow: string, appLogin: string): string {
+  const pin = pinIn(workflow, appLogin);
+  return JSON.stringify(pin?.checkout?.getIn(["with", "ref"]) ?? pin?.run.get("uses") ?? "");
+}
+
 /** Moves the pin, and keeps all that people have added. */
 export function withPin(workflow: string, appLogin: string, source: ActionSource): string {
   const pin = pinIn(workflow, appLogin);

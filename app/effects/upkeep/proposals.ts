@@ -107,7 +107,7 @@ export async function proposeUpgrade(
   });
 }
 
-async function propose(
+export async function propose(
   client: RepoClient,
   repo: Repository,
   head: string,

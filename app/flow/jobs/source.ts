@@ -24,6 +24,8 @@ export interface Needs {
   /** A second branch, whose head the job needs too. `base` is then where the two parted. */
   beside?: string;
   openWork?: boolean;
+  /** For a job that may file an issue: `openWork` then has what agents have proposed before. */
+  proposals?: boolean;
   /** The survey job of each other repository. */
   surveys?: Record<string, string>;
   diffs?: DiffSource[];

@@ -3,6 +3,8 @@ import type { FactOf, Site } from "../fact.ts";
 import { countObservations, type Tally } from "../memory/observations.ts";
 import type { ItemBase, Plan } from "../plan.ts";
 import { newPlan } from "../planning/request.ts";
+import type { Deferral } from "../stewardship/deferrals.ts";
+import type { Proposal } from "../stewardship/filing.ts";
 import { digest } from "../show.ts";
 import type { Desk } from "../stewardship/desk.ts";
 import { type Reports, Turn } from "../turn.ts";
@@ -24,6 +26,9 @@ export interface Upkeep extends ItemBase {
   };
   /** The latest pull request that moves the pinned Action. */
   upgrade?: number;
+  /** What agents have proposed, the oldest first. */
+  proposals?: Proposal[];
+  deferrals?: Deferral[];
   /** The least recently seen first. */
   observations?: Tally[];
   /** The pinned issue, and a digest of what it was last sent. */

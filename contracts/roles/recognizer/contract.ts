@@ -25,7 +25,7 @@ const args = z.object({
   value: z
     .union([z.string(), z.number(), z.boolean(), z.array(z.string())])
     .optional()
-    .describe("For `propose_settings`: the whole new value."),
+    .describe("For `propose_settings`: the new value or, for a list, the entries to add."),
   role: text("For `propose_prompt`: the role whose prompt gains `text`.").optional(),
   signature: text("For `defer`: the `signature` of the cited events.").optional(),
   days: z.int().min(1).max(30).optional().describe("For `defer`: how long. 7 if left out."),
