@@ -15,9 +15,9 @@ import { planner } from "./roles/planner/contract.ts";
 import { prEditor } from "./roles/pr_editor/contract.ts";
 import { qaPlanner } from "./roles/qa_planner/contract.ts";
 import { recognizer } from "./roles/recognizer/contract.ts";
-import { steward } from "./roles/steward/contract.ts";
 import { reviewer } from "./roles/reviewer/contract.ts";
 import { specDrafter } from "./roles/spec_drafter/contract.ts";
+import { steward } from "./roles/steward/contract.ts";
 import { settingsSchema } from "./settings.ts";
 import { baseTask } from "./task.ts";
 

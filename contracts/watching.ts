@@ -47,7 +47,10 @@ export const groundFields = {
 export const itemArgs = {
   issue: z.int().optional().describe("The request or child to act on, from `items`."),
   text: text("What must change, or the text to propose.").max(8000).optional(),
-  after: z.array(z.int()).optional().describe("For `move`: all the siblings that it must wait for."),
+  after: z
+    .array(z.int())
+    .optional()
+    .describe("For `move`: all the siblings that it must wait for."),
 };
 
 interface Row {
@@ -71,17 +74,17 @@ export function checkAction(
   const unknown = (["issue", "after", "other"] as const)
     .filter((name) => needed.includes(name))
     .flatMap((name) =>
-      [args[name] ?? []]
-        .flat()
-        .flatMap((issue) =>
-          when(
-            seen.items.every((item) => item.issue !== issue),
-            `${place}.args.${name}`,
-            `names ${issue}, which is not in items.`,
-          ),
+      [args[name] ?? []].flat().flatMap((issue) =>
+        when(
+          seen.items.every((item) => item.issue !== issue),
+          `${place}.args.${name}`,
+          `names ${issue}, which is not in items.`,
         ),
+      ),
     );
-  const isChild = seen.items.some(({ issue, request }) => issue === args.issue && issue !== request);
+  const isChild = seen.items.some(
+    ({ issue, request }) => issue === args.issue && issue !== request,
+  );
   return [
     ...missing,
     ...when(

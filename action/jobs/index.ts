@@ -2,6 +2,7 @@ import type { Product } from "../../contracts/artifact.ts";
 import type { Job } from "../../contracts/job.ts";
 import { amendingPlanner } from "../../contracts/roles/planner/amendment.ts";
 import { prEditor } from "../../contracts/roles/pr_editor/contract.ts";
+import { steward } from "../../contracts/roles/steward/contract.ts";
 import { runProbe } from "../commands.ts";
 import { runRole } from "../run-role.ts";
 import type { Session } from "../session.ts";
@@ -14,7 +15,6 @@ import { resolve } from "./resolve.ts";
 import { review } from "./review.ts";
 import { spec } from "./spec.ts";
 import { recognize, runLeniently } from "./stewardship.ts";
-import { steward } from "../../contracts/roles/steward/contract.ts";
 import { survey } from "./survey.ts";
 
 export async function perform(session: Session, job: Job): Promise<Product> {

@@ -1,4 +1,8 @@
-import { type OrganisationFile, parseSettings, type ResolvedSettings } from "../../contracts/settings-layers.ts";
+import {
+  type OrganisationFile,
+  parseSettings,
+  type ResolvedSettings,
+} from "../../contracts/settings-layers.ts";
 import { ORGANISATION_REPO, SETTINGS_PATH } from "../../contracts/settings.ts";
 import type { GitHub, RepoClient } from "../github/client.ts";
 import { readTextFile, readVisibility } from "../github/repos.ts";

@@ -34,6 +34,7 @@ import { specJobs } from "./spec/job.ts";
 import { solverReports } from "./spec/rounds.ts";
 import { obligationReports } from "./spec/tests-seen.ts";
 import { remedyReports } from "./stewardship/filing.ts";
+import { keeperJobs } from "./stewardship/jobs.ts";
 import type { Reports } from "./turn.ts";
 import { checkupJobs, checkupReports } from "./upkeep/checkup.ts";
 import { upkeepReports } from "./upkeep/upkeep.ts";
@@ -45,6 +46,7 @@ export const jobRules: JobRules = {
   ...amendmentJobs,
   ...probeJobs,
   ...checkupJobs,
+  ...keeperJobs,
   ...buildingJobs,
   ...docsJobs,
   ...qaJobs,

@@ -24,6 +24,7 @@ import { isCosmetic } from "./show.ts";
 import { takeDirections } from "./stewardship/perform.ts";
 import { noteRunLate } from "./stewardship/rules-runs.ts";
 import { fileOnce } from "./stewardship/filing.ts";
+import { takeDirections } from "./stewardship/perform.ts";
 import { Turn } from "./turn.ts";
 import { checkAgain, obeyOnOnboarding } from "./upkeep/checkup.ts";
 import { noteSite } from "./upkeep/upkeep.ts";

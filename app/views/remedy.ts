@@ -8,14 +8,12 @@ const EVIDENCE_SHOWN = 20;
 /** The body of an issue or a pull request that an agent proposes. */
 export function remedyBody(filing: Filing): string {
   const { role, issue, evidence } = filing;
-  const events = evidence
-    .slice(-EVIDENCE_SHOWN)
-    .map(({ time, request, text }) =>
-      [time.slice(0, 16).replace("T", " "), request && `in #${request}`]
-        .filter(Boolean)
-        .join(" ")
-        .concat(`: ${inline(text, 600)}`),
-    );
+  const events = evidence.slice(-EVIDENCE_SHOWN).map(({ time, request, text }) =>
+    [time.slice(0, 16).replace("T", " "), request && `in #${request}`]
+      .filter(Boolean)
+      .join(" ")
+      .concat(`: ${inline(text, 600)}`),
+  );
   return blocks(
     fit(prose(issue.body), undefined, 20_000),
     section("Evidence", bullets(events)),

@@ -13,12 +13,12 @@ import { prEditor } from "./pr_editor/contract.ts";
 import { qaPlanner } from "./qa_planner/contract.ts";
 import { qaTester } from "./qa_tester/contract.ts";
 import { recognizer } from "./recognizer/contract.ts";
-import { steward } from "./steward/contract.ts";
 import { reviewer } from "./reviewer/contract.ts";
 import { reviewerDiscovery } from "./reviewer_discovery/contract.ts";
 import { skeptic } from "./skeptic/contract.ts";
 import { specDrafter } from "./spec_drafter/contract.ts";
 import { specReviewer } from "./spec_reviewer/contract.ts";
+import { steward } from "./steward/contract.ts";
 
 export const roles: readonly Role[] = [
   dedupe,

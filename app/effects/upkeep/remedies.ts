@@ -19,9 +19,11 @@ import { remedyBody } from "../../views/remedy.ts";
 import type { Context, Handlers } from "../context.ts";
 import { readSettingsFiles } from "../read-settings.ts";
 import { propose } from "./proposals.ts";
+import { tellUpkeep } from "./tell.ts";
 
 export const remedyHandlers: Handlers<"pass-filing" | "propose-remedy"> = {
-  "pass-filing": (context, { filing }) => tellUpkeep(context, { type: "filing-passed", filing }),
+  "pass-filing": (context, { filing }) =>
+    tellUpkeep(context, (site) => ({ type: "filing-passed", ...site, filing })),
 
   async "propose-remedy"(context, input) {
     const proposed = await proposeRemedy(context, input).catch((error: unknown) => {

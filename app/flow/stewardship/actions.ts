@@ -12,6 +12,8 @@ import { defer } from "./deferrals.ts";
 import type { Bound, Keeper } from "./desk.ts";
 import { fileOnce, type Remedy, twinOf } from "./filing.ts";
 import { pauseRole } from "./pausing.ts";
+import { direct } from "./perform.ts";
+import { record } from "./record.ts";
 
 type Action = RecognizerAction | StewardAction;
 type Args = RecognizerAction["args"] & Omit<StewardAction["args"], "role">;

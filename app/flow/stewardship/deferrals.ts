@@ -5,6 +5,7 @@ import { DAY_MS } from "../jobs/budget.ts";
 import type { Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import type { Grounds } from "./filing.ts";
+import { record } from "./record.ts";
 
 const USUAL_DAYS = 7;
 

@@ -7,6 +7,7 @@ import type { Upkeep } from "../upkeep/upkeep.ts";
 import type { Act } from "./act.ts";
 import type { ProposedChange } from "./changes.ts";
 import { noteRejected } from "./pausing.ts";
+import { record } from "./record.ts";
 
 /** Older ones are still found on GitHub, by the marker in their body. */
 const PROPOSALS_KEPT = 40;

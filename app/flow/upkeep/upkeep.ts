@@ -3,10 +3,10 @@ import type { FactOf, Site } from "../fact.ts";
 import { countObservations, type Tally } from "../memory/observations.ts";
 import type { ItemBase, Plan } from "../plan.ts";
 import { newPlan } from "../planning/request.ts";
-import type { Deferral } from "../stewardship/deferrals.ts";
-import type { Proposal } from "../stewardship/filing.ts";
 import { digest } from "../show.ts";
+import type { Deferral } from "../stewardship/deferrals.ts";
 import type { Desk } from "../stewardship/desk.ts";
+import type { Proposal } from "../stewardship/filing.ts";
 import { type Reports, Turn } from "../turn.ts";
 import { advanceCheckup, awaitOnboarding } from "./checkup.ts";
 
