@@ -199,7 +199,10 @@ test.each([
   ],
   [
     "a job or a slot",
-    { jobs: { lengthOf: () => 5 * HOUR }, settings: { limits: { parallel_jobs: 2 } } },
+    {
+      jobs: { lengthOf: () => 5 * HOUR },
+      settings: { limits: { parallel_jobs: 2, job_minutes: 300 } },
+    },
     "planning",
   ],
 ])("a quiet hour costs nothing for each plan that waits for %s", async (what, options, state) => {

@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { stringify } from "yaml";
+import { plan } from "../support/agent.js";
+import { shop } from "./shop.js";
+import { APP, conclusionOf } from "./view.js";
+import { HOUR, MINUTE } from "./world/time.js";
+
+const stewardship = { triage: false, recognizer: false, steward: false };
+const twoChildren = { plan: () => ({ result: plan("a", "b") }) };
+
+test("a command in the App's own comment starts nothing, by webhook or by the sweep", async () => {
+  const s = await shop();
+  await s.open(s.writer, []);
+  await s.world.as(s.repo, APP)("POST /issues/1/comments", { body: "/plan" });
+  await s.pass(20 * MINUTE);
+  expect([s.paid(), s.issue(1).comments.length]).toEqual([[], 1]);
+
+  await s.say(1, "/plan");
+  await s.reach("ready");
+});
+
+test.each(["crash", "time-limit"])("a reviewer's %s leaves the check not green", async (cause) => {
+  const s = await shop({
+    settings: { stewardship, merge: "auto" },
+    agents: {
+      plan: () => ({ result: plan("a") }),
+      review: () => ({ failure: { cause, detail: "It stopped." } }),
+    },
+  });
+  await s.open();
+  await s.reach("needs-you");
+  await s.pass(5 * MINUTE);
+  const { pull, state } = s.pullFrom("planloom/plan-1");
+  expect([conclusionOf(s.repo, pull.head.sha, "planloom/review"), state]).toEqual([
+    "action_required",
+    "open",
+  ]);
+});
+
+test("a job that runs longer than a token lives has its work delivered", async () => {
+  const s = await shop({
+    settings: { limits: { job_minutes: 180 } },
+    agents: { plan: () => ({ result: plan("a") }) },
+    jobs: { lengthOf: ({ kind }) => (kind === "implement" ? 2.5 * HOUR : MINUTE) },
+  });
+  await s.open();
+  await s.reach("ready", 3 * HOUR);
+  expect(s.paid("implement")).toHaveLength(1);
+  expect(s.repo.git.files(s.repo.git.branch("planloom/plan-1")).has("a.txt")).toBe(true);
+});
+
+test("children do not wait for CI that runs only for a default branch that is not main", async () => {
+  const workflow = {
+    on: { pull_request: { branches: ["trunk"] } },
+    jobs: { test: { "runs-on": "ubuntu-latest" } },
+  };
+  const s = await shop({
+    defaultBranch: "trunk",
+    ci: false,
+    files: { ".github/workflows/ci.yml": stringify(workflow) },
+    rules: [{ branch: "trunk", requiredChecks: ["test"] }],
+    settings: { merge: "auto" },
+    agents: twoChildren,
+  });
+  await s.open();
+  await s.until(() => s.issue(1).state === "closed", 20 * MINUTE);
+  const ciRuns = s.repo.runs.filter(({ event }) => event === "pull_request");
+  expect(new Set(ciRuns.map(({ branch }) => branch))).toEqual(new Set(["planloom/plan-1"]));
+  expect([...s.repo.git.files(s.repo.git.branch("trunk")).keys()]).toEqual(
+    expect.arrayContaining(["a.txt", "b.txt"]),
+  );
+});
+
+test("a plan merges where every branch requires signed commits", async () => {
+  const s = await shop({
+    rules: [{ branch: "**", signed: true }],
+    settings: { merge: "auto" },
+    agents: twoChildren,
+  });
+  await s.open();
+  await s.until(() => s.issue(1).state === "closed");
+  expect([s.plan().end, s.messages(1)]).toEqual(["merged", []]);
+});
