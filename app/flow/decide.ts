@@ -54,6 +54,8 @@ function start(before: Plan | undefined, fact: Fact): Plan | undefined {
     fact.type === "setup-proposed" ||
     fact.type === "filing-passed" ||
     fact.type === "pull-pushed" ||
+    fact.type === "signalled" ||
+    fact.type === "summoned" ||
     fact.type === "observed";
   return isAboutSite ? upkeepPlan(fact) : planAskedFor(before, fact);
 }

@@ -61,6 +61,9 @@ interface Effects {
     { filing: Filing; signature: string; known?: number },
     { filing: Filing; signature: string } & Proposed,
   ];
+  "read-desk": [object, { repo: Repo; items: SeenItem[] } | { problem: RepoProblem }];
+  "read-fate": [{ number: number }, { number: number; fate: "open" | "taken up" | "declined" }];
+  "pass-summons": [{ summons: Summons }, void];
   "show-notebook": [{ number?: number; body: string }, { number: number }];
 
   "read-neighbour": [object, { repo: Repo } | { unavailable: string }];

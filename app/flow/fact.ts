@@ -77,6 +77,7 @@ export type Fact =
   | { type: "forgotten"; origin: Origin }
   | ({ type: "setup-proposed"; pull: number } & Site)
   | ({ type: "observed" } & EffectInput<"pass-observations"> & Site)
+  | ({ type: "summoned" } & EffectInput<"pass-summons"> & Site)
   | ({ type: "signalled" } & EffectInput<"signal"> & Site)
   /** What the steward or the recognizer wants of this plan. */
   | ({ type: "directed" } & Pick<EffectInput<"direct">, "acts">)

@@ -69,6 +69,8 @@ export const reports = {
   ...probeReports,
   ...upkeepReports,
   ...checkupReports,
+  ...shiftReports,
+  ...fateReports,
   ...remedyReports,
   ...pullReports,
   ...ciReports,

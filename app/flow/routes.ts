@@ -53,13 +53,15 @@ function ownRoutes({ installation, request: { repoId, number }, repos, upkeep }:
       route.installation(installation),
       ...[repoId, ...Object.values(repos).map(({ id }) => id)].map(route.repo),
     ];
-  const { onboarding } = upkeep;
-  if (!onboarding) return [own];
+  const { onboarding, notebook, desk } = upkeep;
   return [
     own,
-    route.repo(repoId),
-    ...(onboarding.merged
+    // The sweep finds a job's run through the repository's route.
+    ...(onboarding || desk?.wake ? [route.repo(repoId)] : []),
+    ...(onboarding?.merged
       ? [route.issue(repoId, onboarding.pull), route.installation(installation)]
       : []),
+    ...(notebook?.number ? [route.issue(repoId, notebook.number)] : []),
+    ...(desk?.watched ?? []).map((proposal) => route.closing(repoId, proposal.number)),
   ];
 }

@@ -30,19 +30,23 @@ import { noteSite } from "./upkeep/upkeep.ts";
 
 /** Records what a fact says in the plan. */
 export function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
+  const { upkeep } = turn.plan;
   if (fact.type !== "command") record(turn, fact);
-  else if (turn.plan.upkeep) obeyOnOnboarding(turn, turn.plan.upkeep, fact);
+  else if (upkeep) obeyInUpkeep(turn, upkeep, fact);
   else obey(turn, fact, hasStarted);
 }
 
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
+      if (turn.plan.upkeep) return refuseLabel(turn, turn.plan.upkeep, fact);
       return noteStartLabel(turn, fact);
     case "repo-seen":
     case "setup-proposed":
     case "pull-pushed":
     case "observed":
+    case "signalled":
+    case "summoned":
       return noteSite(turn, fact);
     case "directed":
       return takeDirections(turn, fact);
@@ -67,6 +71,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "discussion-changed":
       return noteDiscussionChanged(turn, fact);
     case "pull-changed":
+      if (turn.plan.upkeep) return noteProposalClosed(turn, turn.plan.upkeep, fact.at);
       recheckPrerequisites(turn);
       return notePullChanged(turn, fact);
     case "dequeued":
@@ -76,6 +81,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "checks-changed":
       return noteChecksChanged(turn, fact);
     case "issue-closed":
+      if (turn.plan.upkeep) return noteProposalClosed(turn, turn.plan.upkeep, fact.at);
       recheckPrerequisites(turn);
       if (fact.gone) noteIssueGone(turn, fact);
       noteChildClosed(turn, fact);
@@ -94,7 +100,8 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       }
       return recheckProbes(turn);
     case "overtaken":
-      return noteOvertaken(turn, fact);
+      // Upkeep has no `/resume` for this, and repeats nothing that GitHub has.
+      return turn.plan.upkeep ? undefined : noteOvertaken(turn, fact);
     case "forgotten":
       return noteForgotten(turn);
     case "organisation-settings-changed":
@@ -145,7 +152,8 @@ function settle(
     !isCosmetic(pending.type) &&
     !["steer", "answer-thread", "read-usage"].includes(pending.type)
   ) {
+    const isExcused = item.kind === "upkeep" && noteShiftFailed(item, pending.type, fact.detail);
     if (["locate", "dispatch", "collect"].includes(pending.type)) dropJob(turn, item);
-    park(turn, item, { cause: "github", detail: fact.detail });
+    if (!isExcused) park(turn, item, { cause: "github", detail: fact.detail });
   }
 }

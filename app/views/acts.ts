@@ -10,7 +10,7 @@ export function roleName(role: StewardshipRole): string {
 
 /** An act as an order, such as "retry #12". It holds none of the agent's own text. */
 export function inWords(
-  { request }: Plan,
+  { request }: { request: { number: number } },
   { issue, operation }: Pick<Act, "issue" | "operation">,
 ): string {
   const it = issue === request.number ? `the plan for #${issue}` : `#${issue}`;

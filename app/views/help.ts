@@ -30,6 +30,7 @@ const USES: Record<Verb, [typed: string, does: string]> = {
   link: ["/planloom link #12", "Makes this child, or the plan, wait for the code of that issue"],
   unlink: ["/planloom unlink #12", "Ends that wait"],
   allow: ["/planloom allow <paths>", "Lets this plan change the named protected files or folders"],
+  steward: ["/planloom steward <text>", "Asks the repository's steward, which answers here"],
 };
 
 export const HELP = blocks(

@@ -4,14 +4,42 @@ import { blocks, fit, inline, section, table } from "./markdown.ts";
 
 export const NOTEBOOK_TITLE = "Planloom's notebook";
 
+const PREAMBLE = "Planloom rewrites this description, so put your own notes in comments. If you close or unpin the issue, it stays so and is still kept up to date.";
+
 /** The body of a repository's one pinned issue, or nothing while there is nothing to show. */
-export function notebookBody({ observations = [] }: Upkeep): string | undefined {
-  if (observations.length === 0) return undefined;
+export function notebookBody({ observations = [], desk, notebook }: Upkeep): string | undefined {
+  const content = blocks(...(desk ? deskSections(desk) : []), observationsSection(observations));
+  return content || notebook ? fit(blocks(PREAMBLE, content), undefined) : undefined;
+}
+
+/** What needs a person comes first, where a cut cannot reach it. */
+function deskSections({ questions, paused, last, findings }: Desk): (string | false | undefined)[] {
+  const pauses = stewardshipRole.options.flatMap((role) =>
+    paused[role] ? [`${roleName(role)}: ${inline(paused[role].why, 600)}`] : [],
+  );
+  return [
+    questions.length > 0 && blocks("## Open questions", ...questions.map(questionMessage)),
+    pauses.length > 0 && blocks("## Paused roles", bullets(pauses), "`/resume [role]` here lifts a pause."),
+    last && blocks("## The steward's last summary", `Written on ${dayIn(last.at)}.`, fit(quoted(last.summary), undefined, 8000)),
+    findings.length > 0 &&
+      blocks(
+        "## Recent findings",
+        "Patterns that the recognizer has seen, newest first.",
+        bullets(findings.toReversed().map(({ at, text }) => `${dayIn(at)}: ${inline(text, 500)}`)),
+      ),
+  ];
+}
+
+function dayIn(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+function observationsSection(observations: readonly Tally[]): string | false {
   const commonestFirst = observations.toReversed().toSorted((a, b) => b.times - a.times);
   const categories = [...new Set(commonestFirst.map(({ category }) => category))];
-  return fit(
+  return (
+    observations.length > 0 &&
     blocks(
-      "Planloom rewrites this description, so put your own notes in comments. If you close or unpin the issue, it stays so and is still kept up to date.",
       "## Observations",
       "What agents say is wrong with the workflow itself, commonest first. No agent reads this.",
       ...categories.map((name) =>
@@ -20,8 +48,7 @@ export function notebookBody({ observations = [] }: Upkeep): string | undefined 
           tallyTable(commonestFirst.filter(({ category }) => category === name)),
         ),
       ),
-    ),
-    undefined,
+    )
   );
 }
 

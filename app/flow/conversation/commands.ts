@@ -47,6 +47,7 @@ const commands: Record<Command["verb"], Obey> = {
   link,
   unlink,
   allow,
+  steward: summon,
   unknown: (_turn, { command }) =>
     command.text
       ? `Did you mean \`${command.bare ? "/" : "/planloom "}${command.text}\`? Nothing was done.`
@@ -66,7 +67,7 @@ const GUEST_VERBS: readonly Command["verb"][] = [
 ];
 
 /** These may choose what an agent has offered, so they must not make its offers stale. */
-const REPLIES: readonly Command["verb"][] = ["approve", "answer"];
+const REPLIES: readonly Command["verb"][] = ["approve", "answer", "steward"];
 
 /** The plan that a comment starts where none is under way, if it starts one. */
 export function planStartedBy(fact: FactOf<"command">, before: Plan | undefined): Plan | undefined {
@@ -108,7 +109,7 @@ export const obeyOne: Obey = (turn, said) =>
   whyNot(turn.plan, said) ?? commands[said.command.verb](turn, said);
 
 function whyNot(plan: Plan, { command: { verb }, subject }: Said): string | undefined {
-  if (verb === "help" || verb === "unknown") return undefined;
+  if (verb === "help" || verb === "unknown" || verb === "steward") return undefined;
   if (plan.recovery?.parked && verb !== "resume" && verb !== "cancel")
     return "Nothing was done: this plan waits for `/resume` or `/cancel`.";
   if (verb === "status" && !plan.guest && plan.spent.jobs > 0) return undefined;

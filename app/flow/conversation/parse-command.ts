@@ -18,7 +18,7 @@ const COMMON_VERBS = [
   "help",
 ] as const;
 /** These need `/planloom` before them. */
-const RARE_VERBS = ["amend", "close", "priority", "link", "unlink", "allow"] as const;
+const RARE_VERBS = ["amend", "close", "priority", "link", "unlink", "allow", "steward"] as const;
 
 export type Verb = (typeof COMMON_VERBS)[number] | (typeof RARE_VERBS)[number];
 

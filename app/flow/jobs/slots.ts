@@ -14,6 +14,9 @@ import {
   RESOURCES,
 } from "./budget.ts";
 
+/** For the steward and the recognizer: after every level that a person can set. */
+const SPARE_PRIORITY = 5;
+
 /** A call on what an installation's plans share: a slot, a budget and, to write code, a footprint. */
 export interface Claim {
   job: string;
@@ -83,9 +86,10 @@ export function claimsOf(plan: Plan): Claim[] {
 function wishOf(plan: Plan, item: Item, remaining: number): Wish {
   const { limits } = repoOf(plan, item).settings;
   const child = item.kind === "child" ? item : undefined;
+  const isSpare = item.kind === "upkeep" && item.job?.kind !== "checkup";
   const perJob = { usd: limits.usd_per_job, minutes: limits.job_minutes };
   return {
-    priority: child?.priority ?? child?.planned.priority_override?.value ?? priorityFor(plan),
+    priority: isSpare ? SPARE_PRIORITY : child?.priority ?? child?.planned.priority_override?.value ?? priorityFor(plan),
     finishes: !startsWork(item),
     since: plan.since ?? 0,
     remaining,

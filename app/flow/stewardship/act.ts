@@ -31,4 +31,8 @@ export interface Signal extends Pick<Event, "request" | "text" | "signature"> {
   kind: "failure" | "stuck" | "passed-on" | "recovered" | "ended" | "accepted" | "rejected";
   /** For `accepted` and `rejected`: whose result it was. */
   role?: StewardshipRole;
+  /** For `rejected`: the item had moved on, which is no fault of the role's. */
+  stale?: boolean;
+  /** The writer who chose the act with `/answer`, and is told how it went. */
+  chosenBy?: string;
 }

@@ -2,6 +2,9 @@ import type { Event, SeenItem, StewardshipRole } from "../../../contracts/stewar
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import type { Act } from "./act.ts";
 
+/** They would pile up in a repository whose issues are switched off. */
+const MOST_UNSAID = 10;
+
 /** The roles that work for a repository, and not for one plan. */
 export type Keeper = "recognizer" | "steward";
 
@@ -20,8 +23,10 @@ export interface Desk {
   /** What writers have said that the steward has yet to hear. */
   summons: Summons[];
   paused: Partial<Record<StewardshipRole, { why: string; told?: boolean }>>;
-  /** How many of a role's results in a row have been rejected. */
-  rejections: Partial<Record<StewardshipRole, number>>;
+  rejections: Partial<Record<StewardshipRole, Partial<Record<Judged, Streak>>>>;
+  /** The roles' issues and pull requests that are still open. */
+  watched: { role: StewardshipRole; number: number }[];
+  reflection?: string;
   /** The recognizer's, the oldest first. */
   findings: { at: number; text: string }[];
   /** What the steward left at its last wake. */
@@ -33,12 +38,25 @@ export interface Desk {
   unsaid: string[];
 }
 
+export type Judged = "results" | "actions" | "proposals";
+
+/** Rejections in a row. */
+export interface Streak {
+  length: number;
+  /** The wake that was counted last, by the role's `seen`. */
+  wake?: number;
+}
+
 export interface Wake {
+  at: number;
   role: Keeper;
   cause: "burst" | "alerts" | "timer" | "person";
   /** The role's `seen` before this wake. */
   since: number;
   summons: Summons[];
+  /** Why each try so far has failed. */
+  failures: string[];
+  toldOfDelay?: boolean;
   /** The open items, once they have been read. */
   items?: SeenItem[];
 }
@@ -69,9 +87,15 @@ export function deskOf(upkeep: Upkeep): Desk {
     summons: [],
     paused: {},
     rejections: {},
+    watched: [],
     findings: [],
     questions: [],
     asked: 0,
     unsaid: [],
   });
+}
+
+/** Has the pinned issue say something, once it exists. */
+export function announce(desk: Desk, text: string): void {
+  desk.unsaid = [...desk.unsaid, text].slice(-MOST_UNSAID);
 }

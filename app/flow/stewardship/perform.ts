@@ -52,6 +52,8 @@ export function takeDirections(turn: Turn, { acts }: FactOf<"directed">): void {
     signal(turn, {
       kind: dropped ? "rejected" : "accepted",
       role: act.role,
+      stale: turn.seen?.find(({ issue }) => issue === act.issue)?.version !== act.version,
+      chosenBy: act.approvedBy,
       text: `${inWords(turn.plan, act)}: ${dropped ? `dropped, because ${dropped}` : "done"}`,
     });
   }

@@ -8,6 +8,7 @@ import type { Deferral } from "../stewardship/deferrals.ts";
 import type { Desk } from "../stewardship/desk.ts";
 import type { Proposal } from "../stewardship/filing.ts";
 import { type Reports, Turn } from "../turn.ts";
+import { showNotebook } from "./notebook.ts";
 import { advanceCheckup, awaitOnboarding } from "./checkup.ts";
 
 /** What Planloom does for a repository itself, outside any request. */
@@ -36,7 +37,7 @@ export interface Upkeep extends ItemBase {
   desk?: Desk;
 }
 
-export type SiteFact = FactOf<"repo-seen" | "setup-proposed" | "pull-pushed" | "observed">;
+export type SiteFact = FactOf<"repo-seen" | "setup-proposed" | "pull-pushed" | "observed" | "signalled" | "summoned">;
 
 export function upkeepPlan({ installation, repoId, repo }: Site): Plan {
   const request = { repo, repoId, number: 0, id: 0, title: "Upkeep", body: "", labels: [] };
@@ -51,6 +52,8 @@ export function noteSite(turn: Turn, fact: SiteFact): void {
   if (fact.type === "repo-seen") upkeep.due = { invited: fact.invited };
   else if (fact.type === "setup-proposed") awaitOnboarding(upkeep, fact.pull);
   else if (fact.type === "observed") countObservations(upkeep, fact);
+  else if (fact.type === "signalled") takeSignal(turn, upkeep, fact.signal);
+  else if (fact.type === "summoned") takeSummons(turn, upkeep, fact.summons);
   else turn.send(upkeep.repo, "check-settings", { number: fact.number, head: fact.head });
 }
 
@@ -60,15 +63,8 @@ export function advanceUpkeep(turn: Turn, upkeep: Upkeep): void {
     upkeep.due = undefined;
   }
   advanceCheckup(turn, upkeep);
+  if (upkeep.desk) advanceShift(turn, upkeep, upkeep.desk);
   showNotebook(turn, upkeep);
-}
-
-function showNotebook(turn: Turn, upkeep: Upkeep): void {
-  const body = notebookBody(upkeep);
-  const { number, shown } = upkeep.notebook ?? {};
-  if (!body || digest(body) === shown || turn.awaits(upkeep, "show-notebook")) return;
-  upkeep.notebook = { number, shown: digest(body) };
-  turn.ask(upkeep, "show-notebook", { number, body });
 }
 
 export const upkeepReports: Reports<Upkeep> = {
