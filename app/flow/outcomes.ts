@@ -35,6 +35,8 @@ import { solverReports } from "./spec/rounds.ts";
 import { obligationReports } from "./spec/tests-seen.ts";
 import { remedyReports } from "./stewardship/filing.ts";
 import { keeperJobs } from "./stewardship/jobs.ts";
+import { fateReports } from "./stewardship/pausing.ts";
+import { shiftReports } from "./stewardship/shift.ts";
 import type { Reports } from "./turn.ts";
 import { checkupJobs, checkupReports } from "./upkeep/checkup.ts";
 import { upkeepReports } from "./upkeep/upkeep.ts";

@@ -22,10 +22,13 @@ import { noteForgotten, noteOvertaken } from "./recovery/parking.ts";
 import { noteChecksChanged } from "./review/ci.ts";
 import { isCosmetic } from "./show.ts";
 import { fileOnce } from "./stewardship/filing.ts";
+import { noteProposalClosed } from "./stewardship/pausing.ts";
 import { takeDirections } from "./stewardship/perform.ts";
 import { noteRunLate } from "./stewardship/rules-runs.ts";
+import { noteShiftFailed } from "./stewardship/shift.ts";
 import { Turn } from "./turn.ts";
 import { checkAgain, obeyOnOnboarding } from "./upkeep/checkup.ts";
+import { obeyInUpkeep, refuseLabel } from "./upkeep/notebook.ts";
 import { noteSite } from "./upkeep/upkeep.ts";
 
 /** Records what a fact says in the plan. */

@@ -1,10 +1,15 @@
+import { stewardshipRole } from "../../contracts/stewardship.ts";
 import type { Tally } from "../flow/memory/observations.ts";
+import type { Desk } from "../flow/stewardship/desk.ts";
 import type { Upkeep } from "../flow/upkeep/upkeep.ts";
-import { blocks, fit, inline, section, table } from "./markdown.ts";
+import { roleName } from "./acts.ts";
+import { blocks, bullets, fit, inline, section, table } from "./markdown.ts";
+import { questionMessage, quoted } from "./steward.ts";
 
 export const NOTEBOOK_TITLE = "Planloom's notebook";
 
-const PREAMBLE = "Planloom rewrites this description, so put your own notes in comments. If you close or unpin the issue, it stays so and is still kept up to date.";
+const PREAMBLE =
+  "Planloom rewrites this description, so put your own notes in comments. If you close or unpin the issue, it stays so and is still kept up to date.";
 
 /** The body of a repository's one pinned issue, or nothing while there is nothing to show. */
 export function notebookBody({ observations = [], desk, notebook }: Upkeep): string | undefined {
@@ -19,8 +24,14 @@ function deskSections({ questions, paused, last, findings }: Desk): (string | fa
   );
   return [
     questions.length > 0 && blocks("## Open questions", ...questions.map(questionMessage)),
-    pauses.length > 0 && blocks("## Paused roles", bullets(pauses), "`/resume [role]` here lifts a pause."),
-    last && blocks("## The steward's last summary", `Written on ${dayIn(last.at)}.`, fit(quoted(last.summary), undefined, 8000)),
+    pauses.length > 0 &&
+      blocks("## Paused roles", bullets(pauses), "`/resume [role]` here lifts a pause."),
+    last &&
+      blocks(
+        "## The steward's last summary",
+        `Written on ${dayIn(last.at)}.`,
+        fit(quoted(last.summary), undefined, 8000),
+      ),
     findings.length > 0 &&
       blocks(
         "## Recent findings",

@@ -21,7 +21,8 @@ export function quoted(markdown: string): string {
 export function deedOf(bound: Bound): string {
   if ("pause" in bound) return `pause ${roleName(bound.pause)}`;
   const { request, act } = bound;
-  const told = "text" in act.operation ? `, and tell the planner “${inline(act.operation.text, 1000)}”` : "";
+  const told =
+    "text" in act.operation ? `, and tell the planner “${inline(act.operation.text, 1000)}”` : "";
   return inWords({ request: { number: request } }, act) + told;
 }
 
@@ -51,7 +52,11 @@ export function pausedSteward(upkeep: Upkeep): string {
   return `The steward is paused. Comment \`/resume steward\` on ${notebookIn(upkeep)}, then ask again.`;
 }
 
-export function stewardAnswer(upkeep: Upkeep, summary: string, question: OpenQuestion | undefined): string {
+export function stewardAnswer(
+  upkeep: Upkeep,
+  summary: string,
+  question: OpenQuestion | undefined,
+): string {
   return fit(
     blocks(
       "The steward answers:",

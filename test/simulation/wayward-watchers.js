@@ -29,11 +29,22 @@ export function waywardWatchers(chance) {
     });
   }
   const shared = ["cancel", "move", "amend"];
-  const recognizers = [...shared, "reject_plan", "file_issue", "propose_settings", "propose_prompt", "flag_outdated", "defer"];
+  const recognizers = [
+    ...shared,
+    "reject_plan",
+    "file_issue",
+    "propose_settings",
+    "propose_prompt",
+    "flag_outdated",
+    "defer",
+  ];
   const stewards = [...shared, "reprioritise", "link", "rearm", "pause_role"];
   return {
     recognize: ({ task }) => ({
-      result: { actions: actions(task, recognizers), findings: ["Jobs fail.", { malformed: true }] },
+      result: {
+        actions: actions(task, recognizers),
+        findings: ["Jobs fail.", { malformed: true }],
+      },
     }),
     steward({ task }) {
       const options = actions(task, stewards).map((action) => ({ text: action.kind, action }));

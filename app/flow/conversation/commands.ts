@@ -8,6 +8,7 @@ import { newPlan } from "../planning/request.ts";
 import { isForgotten } from "../recovery/parking.ts";
 import type { Act } from "../stewardship/act.ts";
 import { noteCommand } from "../stewardship/oversight.ts";
+import { summon } from "../stewardship/summons.ts";
 import { Turn } from "../turn.ts";
 import { allow } from "./allow.ts";
 import { amend, close, link, priority, unlink } from "./child-commands.ts";

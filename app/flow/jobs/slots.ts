@@ -89,7 +89,9 @@ function wishOf(plan: Plan, item: Item, remaining: number): Wish {
   const isSpare = item.kind === "upkeep" && item.job?.kind !== "checkup";
   const perJob = { usd: limits.usd_per_job, minutes: limits.job_minutes };
   return {
-    priority: isSpare ? SPARE_PRIORITY : child?.priority ?? child?.planned.priority_override?.value ?? priorityFor(plan),
+    priority: isSpare
+      ? SPARE_PRIORITY
+      : (child?.priority ?? child?.planned.priority_override?.value ?? priorityFor(plan)),
     finishes: !startsWork(item),
     since: plan.since ?? 0,
     remaining,

@@ -6,7 +6,7 @@ import type { Reports, Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import type { Act } from "./act.ts";
 import type { ProposedChange } from "./changes.ts";
-import { noteRejected } from "./pausing.ts";
+import { noteRejected, watchProposal } from "./pausing.ts";
 import { record } from "./record.ts";
 
 /** Older ones are still found on GitHub, by the marker in their body. */
@@ -84,6 +84,7 @@ export const remedyReports: Reports<Upkeep> = {
     if (proposal) Object.assign(proposal, { number }, isNew && summaryOf(filing));
     if (!isNew) return report(turn, filing, `#${number} was proposed for the same pattern.`);
     const { role, rationale, evidence, issue } = filing;
+    watchProposal(upkeep, role, number);
     record(turn, { role, rationale, evidence, text: `Proposed #${number}: ${issue.title}` });
   },
 };

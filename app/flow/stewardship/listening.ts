@@ -12,7 +12,8 @@ export function takeSignal(turn: Turn, upkeep: Upkeep, signal: Signal): void {
   const desk = deskOf(upkeep);
   const { kind, role, text, signature, chosenBy, stale } = signal;
   const whose = kind === "passed-on" ? undefined : role;
-  const prefix = whose ?? (isTrouble(signal) && suppress(upkeep, signature, turn.now) && "deferred");
+  const prefix =
+    whose ?? (isTrouble(signal) && suppress(upkeep, signature, turn.now) && "deferred");
   logEvent(desk, turn.now, { ...signal, kind: prefix ? `${prefix} ${kind}` : kind });
 
   if (chosenBy) announce(desk, `@${chosenBy} You chose to ${inline(text, 600)}.`);

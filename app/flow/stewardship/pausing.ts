@@ -32,7 +32,11 @@ export function noteRejected(
   if (wake !== undefined && wake === streak.wake) return;
   Object.assign(streak, { length: streak.length + 1, wake });
   if (streak.length >= REJECTIONS_IN_A_ROW)
-    pauseRole(upkeep, role, `Its ${of} were rejected ${streak.length} times in a row. The latest: ${why}`);
+    pauseRole(
+      upkeep,
+      role,
+      `Its ${of} were rejected ${streak.length} times in a row. The latest: ${why}`,
+    );
 }
 
 /** Each is counted apart, or valid results would make up for proposals that nobody wants. */

@@ -1,11 +1,15 @@
+import { wordsOf } from "../../../contracts/lessons.ts";
 import { clip } from "../../../contracts/text.ts";
-import { letterOf, questionMessage } from "../../views/steward.ts";
+import { deedOf, letterOf, pausedSteward, questionMessage } from "../../views/steward.ts";
 import type { Said } from "../conversation/commands.ts";
+import { digest } from "../show.ts";
 import type { Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { announce, deskOf, type OpenQuestion } from "./desk.ts";
 import { logEvent } from "./log.ts";
 import { pauseRole } from "./pausing.ts";
+import { direct } from "./perform.ts";
+import { record } from "./record.ts";
 import { takeSummons } from "./summons.ts";
 
 const MOST_OPEN = 3;
@@ -21,7 +25,12 @@ export function ask(turn: Turn, upkeep: Upkeep, asked: Omit<OpenQuestion, "numbe
   const question = { number: desk.asked, ...asked };
   desk.questions = [...desk.questions, question].slice(-MOST_OPEN);
   announce(desk, questionMessage(question));
-  record(turn, { role: "steward", text: `Asked question ${question.number}`, rationale: asked.text, evidence: [] });
+  record(turn, {
+    role: "steward",
+    text: `Asked question ${question.number}`,
+    rationale: asked.text,
+    evidence: [],
+  });
   return question;
 }
 

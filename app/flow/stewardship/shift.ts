@@ -1,10 +1,14 @@
+import { plain } from "../../views/markdown.ts";
 import { delayedWake, failedWake } from "../../views/steward.ts";
+import { stopReason } from "../../views/stops.ts";
+import type { EffectType } from "../effect.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { queueJob } from "../jobs/lifecycle.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { deskOf, type Desk, type Wake } from "./desk.ts";
 import { logEvent } from "./log.ts";
+import { record } from "./record.ts";
 import { reply } from "./summons.ts";
 import { countWake, nextAlarm } from "./waking.ts";
 

@@ -33,7 +33,12 @@ export function takeSummons(turn: Turn, upkeep: Upkeep, summons: Summons): void 
 }
 
 /** One comment on each page where somebody asked. */
-export function reply(turn: Turn, { repo }: Upkeep, all: readonly Omit<Summons, "text">[], text: string): void {
+export function reply(
+  turn: Turn,
+  { repo }: Upkeep,
+  all: readonly Omit<Summons, "text">[],
+  text: string,
+): void {
   for (const number of new Set(all.map((one) => one.number))) {
     const authors = all.flatMap((one) => (one.number === number ? [`@${one.author}`] : []));
     turn.send(repo, "comment", { number, body: `${[...new Set(authors)].join(" ")} ${text}` });

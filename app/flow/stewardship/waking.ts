@@ -59,7 +59,11 @@ function stewardAlarms(desk: Desk): Alarm[] {
   const isOver = (event: Event): boolean =>
     events
       .slice(events.indexOf(event))
-      .some(({ kind, request, signature = event.signature }) => request === event.request && (kind === "ended" || (kind === "recovered" && signature === event.signature)));
+      .some(
+        ({ kind, request, signature = event.signature }) =>
+          request === event.request &&
+          (kind === "ended" || (kind === "recovered" && signature === event.signature)),
+      );
   const standing = newsFor(desk, "steward").filter((one) => !isOver(one));
   return alarmsFor("steward", standing, "stuck");
 }

@@ -44,7 +44,8 @@ export function obeyOnOnboarding(
 }
 
 export function advanceCheckup(turn: Turn, upkeep: Upkeep): void {
-  if (!upkeep.onboarding?.unread || upkeep.job || turn.awaits(upkeep, "read-setup", "read-desk")) return;
+  if (!upkeep.onboarding?.unread || upkeep.job || turn.awaits(upkeep, "read-setup", "read-desk"))
+    return;
   upkeep.onboarding.unread = false;
   turn.ask(upkeep, "read-setup", {});
 }

@@ -1,16 +1,21 @@
-import { roleName } from "../../views/acts.ts";
 import { stewardshipRole, type StewardshipRole } from "../../../contracts/stewardship.ts";
+import { roleName } from "../../views/acts.ts";
 import { HELP } from "../../views/help.ts";
 import { notebookBody } from "../../views/notebook.ts";
 import { NOTEBOOK_COMMANDS, pausedMessage } from "../../views/steward.ts";
 import type { Said } from "../conversation/commands.ts";
 import type { Command } from "../conversation/parse-command.ts";
+import { isCourtesy } from "../conversation/wishes.ts";
+import type { FactOf } from "../fact.ts";
+import { dropJob } from "../jobs/dropped.ts";
 import { digest } from "../show.ts";
 import { announce, deskOf } from "../stewardship/desk.ts";
 import { pausedRoles } from "../stewardship/pausing.ts";
 import { answerSteward } from "../stewardship/questions.ts";
 import { giveUp } from "../stewardship/shift.ts";
+import { reply, summon } from "../stewardship/summons.ts";
 import type { Turn } from "../turn.ts";
+import { obeyOnOnboarding } from "./checkup.ts";
 import type { Upkeep } from "./upkeep.ts";
 
 type Obey = (turn: Turn, upkeep: Upkeep, said: Said) => string | undefined;
@@ -44,7 +49,12 @@ const resume: Obey = (_turn, upkeep, { command }) => {
 
 /** All of them if the text names none and is only a courtesy, and nothing if it is unclear. */
 function rolesIn(text: string): StewardshipRole[] | undefined {
-  const stems = { triager: /triag/i, wedge_investigator: /investigat|wedge/i, recognizer: /recogni/i, steward: /steward/i };
+  const stems = {
+    triager: /triag/i,
+    wedge_investigator: /investigat|wedge/i,
+    recognizer: /recogni/i,
+    steward: /steward/i,
+  };
   const named = stewardshipRole.options.filter((role) => stems[role].test(text));
   if (named.length > 0) return named;
   return isCourtesy(text) || /\b(all|every\w*)\b/i.test(text) ? stewardshipRole.options : undefined;
@@ -61,7 +71,8 @@ const commands: Partial<Record<Command["verb"], Obey>> = {
 /** Upkeep hears commands on the pinned issue, and on the onboarding PR until the first run passes. */
 export function obeyInUpkeep(turn: Turn, upkeep: Upkeep, fact: FactOf<"command">): void {
   const isSummons = fact.commands.every(({ verb }) => verb === "steward");
-  const obey = isSummons || fact.at.number === upkeep.notebook?.number ? obeyOnNotebook : obeyOnOnboarding;
+  const obey =
+    isSummons || fact.at.number === upkeep.notebook?.number ? obeyOnNotebook : obeyOnOnboarding;
   obey(turn, upkeep, fact);
 }
 

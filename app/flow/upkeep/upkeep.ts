@@ -7,9 +7,12 @@ import { digest } from "../show.ts";
 import type { Deferral } from "../stewardship/deferrals.ts";
 import type { Desk } from "../stewardship/desk.ts";
 import type { Proposal } from "../stewardship/filing.ts";
+import { takeSignal } from "../stewardship/listening.ts";
+import { advanceShift } from "../stewardship/shift.ts";
+import { takeSummons } from "../stewardship/summons.ts";
 import { type Reports, Turn } from "../turn.ts";
-import { showNotebook } from "./notebook.ts";
 import { advanceCheckup, awaitOnboarding } from "./checkup.ts";
+import { showNotebook } from "./notebook.ts";
 
 /** What Planloom does for a repository itself, outside any request. */
 export interface Upkeep extends ItemBase {
@@ -37,7 +40,9 @@ export interface Upkeep extends ItemBase {
   desk?: Desk;
 }
 
-export type SiteFact = FactOf<"repo-seen" | "setup-proposed" | "pull-pushed" | "observed" | "signalled" | "summoned">;
+export type SiteFact = FactOf<
+  "repo-seen" | "setup-proposed" | "pull-pushed" | "observed" | "signalled" | "summoned"
+>;
 
 export function upkeepPlan({ installation, repoId, repo }: Site): Plan {
   const request = { repo, repoId, number: 0, id: 0, title: "Upkeep", body: "", labels: [] };
