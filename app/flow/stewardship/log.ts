@@ -4,15 +4,14 @@ import { DAY_MS } from "../jobs/budget.ts";
 import type { Desk, Keeper } from "./desk.ts";
 
 /** Counted apart, so that plans that go well do not push the evidence out. */
-const KEPT = { troubles: 80, others: 40 };
-const KEPT_MS = 30 * DAY_MS;
+const KEPT = { troubles: 80, others: 40, days: 30 };
 
 export function logEvent(desk: Desk, now: number, happened: Omit<Event, "id" | "time">): Event {
   const { kind, request, text, signature } = happened;
   desk.logged += 1;
   const time = new Date(now).toISOString();
   const event = { id: `e${desk.logged}`, time, kind, request, text: clip(text, 600), signature };
-  const recent = [...desk.events, event].filter((one) => Date.parse(one.time) > now - KEPT_MS);
+  const recent = [...desk.events, event].filter((one) => Date.parse(one.time) > now - KEPT.days * DAY_MS);
   const kept = new Set([
     ...recent.filter(isTrouble).slice(-KEPT.troubles),
     ...recent.filter((one) => !isTrouble(one)).slice(-KEPT.others),

@@ -1,6 +1,6 @@
 import { clip } from "../../../contracts/text.ts";
 import { pausedSteward } from "../../views/steward.ts";
-import type { Obey } from "../conversation/commands.ts";
+import type { Said } from "../conversation/commands.ts";
 import type { Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { deskOf, type Summons } from "./desk.ts";
@@ -9,13 +9,13 @@ import { logEvent } from "./log.ts";
 const MOST_WAITING = 10;
 
 /** `/planloom steward`, wherever it was written, goes to that repository's upkeep record. */
-export const summon: Obey = (turn, { at, by, command: { text } }) => {
+export function summon(turn: Turn, { at, by, command: { text } }: Said): string | undefined {
   if (!text) return "Say what you want of it: `/planloom steward <text>`.";
   const summons = { author: by, text: clip(text, 4000), number: at.number };
   if (turn.plan.upkeep) takeSummons(turn, turn.plan.upkeep, summons);
   else turn.send(at.repo, "pass-summons", { summons });
   return undefined;
-};
+}
 
 export function takeSummons(turn: Turn, upkeep: Upkeep, summons: Summons): void {
   const desk = deskOf(upkeep);
