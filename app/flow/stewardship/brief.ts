@@ -11,7 +11,7 @@ import type { Upkeep } from "../upkeep/upkeep.ts";
 import { suppressedSignals } from "./deferrals.ts";
 import { deskOf, type Desk, type Wake } from "./desk.ts";
 import { proposalsMade } from "./filing.ts";
-import { eventsAfter, isRepeat, isTrouble } from "./log.ts";
+import { eventsAfter, isRepeat, isTrouble } from "./events.ts";
 import { pausedRoles } from "./pausing.ts";
 
 export function sightOf(upkeep: Upkeep): Sight {

@@ -4,7 +4,7 @@ import type { Upkeep } from "../upkeep/upkeep.ts";
 import type { Signal } from "./act.ts";
 import { suppress } from "./deferrals.ts";
 import { announce, deskOf } from "./desk.ts";
-import { isTrouble, logEvent } from "./log.ts";
+import { isTrouble, logEvent } from "./events.ts";
 import { noteAccepted, noteRejected } from "./pausing.ts";
 
 /** Logs what a plan tells. What is a role's own doing, or deferred, gets a kind that wakes nobody. */

@@ -3,7 +3,7 @@ import type { Place } from "../fact.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { deskOf, type Judged, type Streak } from "./desk.ts";
-import { logEvent } from "./log.ts";
+import { logEvent } from "./events.ts";
 
 const REJECTIONS_IN_A_ROW = 3;
 const PROPOSALS_WATCHED = 40;

@@ -6,7 +6,7 @@ import { digest } from "../show.ts";
 import type { Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { announce, deskOf, type OpenQuestion } from "./desk.ts";
-import { logEvent } from "./log.ts";
+import { logEvent } from "./events.ts";
 import { pauseRole } from "./pausing.ts";
 import { direct } from "./perform.ts";
 import { record } from "./record.ts";

@@ -7,7 +7,7 @@ import { queueJob } from "../jobs/lifecycle.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { deskOf, type Desk, type Wake } from "./desk.ts";
-import { logEvent } from "./log.ts";
+import { logEvent } from "./events.ts";
 import { record } from "./record.ts";
 import { reply } from "./summons.ts";
 import { countWake, nextAlarm } from "./waking.ts";

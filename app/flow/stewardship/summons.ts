@@ -4,7 +4,7 @@ import type { Said } from "../conversation/commands.ts";
 import type { Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { deskOf, type Summons } from "./desk.ts";
-import { logEvent } from "./log.ts";
+import { logEvent } from "./events.ts";
 
 const MOST_WAITING = 10;
 

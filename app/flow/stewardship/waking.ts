@@ -1,7 +1,7 @@
 import type { Event } from "../../../contracts/stewardship.ts";
 import { DAY_MS } from "../jobs/budget.ts";
 import type { Desk, Keeper, Wake } from "./desk.ts";
-import { isTrouble, newsFor } from "./log.ts";
+import { isTrouble, newsFor } from "./events.ts";
 
 /** This many plans that fail alike are a burst. */
 const BURST = 3;
