@@ -169,7 +169,9 @@ test("the recognizer wakes four times in a day at most, and is paused once three
         const cited = task.events.filter(({ kind }) => kind === "failure").slice(-2);
         const args = { title: `Mend ${cited[0].signature}`, text: "It fails." };
         const evidence = cited.map(({ id }) => id);
-        return { result: { actions: [{ kind: "file_issue", rationale: "Thrice.", evidence, args }] } };
+        return {
+          result: { actions: [{ kind: "file_issue", rationale: "Thrice.", evidence, args }] },
+        };
       },
     },
   });

@@ -28,9 +28,11 @@ export interface Act {
 
 /** What a plan tells its repository's upkeep record, which gives it an id and a time. */
 export interface Signal extends Pick<Event, "request" | "text" | "signature"> {
-  kind: "failure" | "stuck" | "passed-on" | "recovered" | "ended" | "accepted" | "rejected";
+  kind: "failure" | "passed-on" | "recovered" | "ended" | "accepted" | "rejected";
   /** For `accepted` and `rejected`: whose result it was. */
   role?: StewardshipRole;
+  /** For `failure`: it has stopped its item, which is an alert for the steward. */
+  stops?: boolean;
   /** For `rejected`: the item had moved on, which is no fault of the role's. */
   stale?: boolean;
   /** The writer who chose the act with `/answer`, and is told how it went. */

@@ -10,8 +10,8 @@ import type { Plan } from "../plan.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { suppressedSignals } from "./deferrals.ts";
 import { deskOf, type Desk, type Wake } from "./desk.ts";
-import { proposalsMade } from "./filing.ts";
 import { eventsAfter, isRepeat, isTrouble } from "./events.ts";
+import { proposalsMade } from "./filing.ts";
 import { pausedRoles } from "./pausing.ts";
 
 export function sightOf(upkeep: Upkeep): Sight {

@@ -1,6 +1,6 @@
 import type { Event, SeenItem, StewardshipRole } from "../../../contracts/stewardship.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
-import type { Act } from "./act.ts";
+import type { Act, Signal } from "./act.ts";
 
 /** They would pile up in a repository whose issues are switched off. */
 const MOST_UNSAID = 10;
@@ -11,7 +11,7 @@ export type Keeper = "recognizer" | "steward";
 /** What a repository's steward and recognizer work from. */
 export interface Desk {
   /** The oldest first. */
-  events: Event[];
+  events: Logged[];
   /** How many events there have ever been, which is the number in the latest one's id. */
   logged: number;
   /** For each role, `logged` when it was last woken. */
@@ -37,6 +37,8 @@ export interface Desk {
   /** Comments that wait for the pinned issue to exist. */
   unsaid: string[];
 }
+
+export type Logged = Event & Pick<Signal, "stops">;
 
 export type Judged = "results" | "actions" | "proposals";
 

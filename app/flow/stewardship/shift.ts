@@ -72,8 +72,10 @@ export const shiftReports: Reports<Upkeep> = {
     if (!wake || upkeep.onboarding?.unread) return;
     if ("problem" in read) return giveUp(turn, upkeep, plain(stopReason(read.problem)));
     const { role, cause } = wake;
+    // By now the work may be going again, or be over.
+    const concerned = read.items.filter((item) => cause === "timer" || item.stopped_because);
     const isWanted =
-      read.repo.settings.stewardship[role] && (role === "recognizer" || read.items.length > 0);
+      read.repo.settings.stewardship[role] && (role === "recognizer" || concerned.length > 0);
     if (cause !== "person" && !isWanted) return void (desk.wake = undefined);
     if (desk.paused[role]) return giveUp(turn, upkeep, "it has been paused.");
     turn.plan.repos[upkeep.repo] = read.repo;

@@ -1,6 +1,6 @@
 import type { Event } from "../../../contracts/stewardship.ts";
 import { DAY_MS } from "../jobs/budget.ts";
-import type { Desk, Keeper, Wake } from "./desk.ts";
+import type { Desk, Keeper, Logged, Wake } from "./desk.ts";
 import { isTrouble, newsFor } from "./events.ts";
 
 /** This many plans that fail alike are a burst. */
@@ -37,7 +37,7 @@ function recognizerAlarms(desk: Desk): Alarm[] {
     ...(news.some((one) => isBurst(desk, news, one))
       ? [{ role, cause: "burst", at: 0 } as const]
       : []),
-    ...alarmsFor(role, news, "passed-on"),
+    ...alarmsFor(role, news, ({ kind }) => kind === "passed-on"),
   ];
 }
 
@@ -65,15 +65,19 @@ function stewardAlarms(desk: Desk): Alarm[] {
           (kind === "ended" || (kind === "recovered" && signature === event.signature)),
       );
   const standing = newsFor(desk, "steward").filter((one) => !isOver(one));
-  return alarmsFor("steward", standing, "stuck");
+  return alarmsFor("steward", standing, ({ stops }) => stops);
 }
 
-/** News of the `urgent` kind is debounced, and the rest waits for a day. */
-function alarmsFor(role: Keeper, news: readonly Event[], urgent: string): Alarm[] {
+/** Urgent news is debounced, and the rest waits for a day. */
+function alarmsFor(
+  role: Keeper,
+  news: readonly Logged[],
+  isUrgent: (event: Logged) => boolean | undefined,
+): Alarm[] {
   const [oldest] = news;
   if (!oldest) return [];
   const timer: Alarm = { role, cause: "timer", at: Date.parse(oldest.time) + DAY_MS };
-  const alerts = news.flatMap(({ kind, time }) => (kind === urgent ? [Date.parse(time)] : []));
+  const alerts = news.filter(isUrgent).map(({ time }) => Date.parse(time));
   if (alerts.length === 0) return [timer];
   const at = Math.min(
     Math.max(...alerts) + DEBOUNCE.quietMs,
