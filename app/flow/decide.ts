@@ -6,6 +6,7 @@ import type { Fact } from "./fact.ts";
 import type { Plan } from "./plan.ts";
 import { isSpent, noteHeard } from "./recovery/hearing.ts";
 import { carryOver, planAskedFor, recordFor } from "./starting.ts";
+import { signalChanges } from "./stewardship/signals.ts";
 import { take } from "./take.ts";
 import { Turn, type Timing } from "./turn.ts";
 import { upkeepPlan } from "./upkeep/upkeep.ts";
@@ -45,6 +46,7 @@ export function decide(
 
   take(turn, fact, started !== undefined);
   if (plan.end !== "unstarted") advance(turn);
+  signalChanges(turn, before, fact);
   return { plan, effects: turn.effects, entries: turn.entries };
 }
 

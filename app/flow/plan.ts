@@ -213,6 +213,8 @@ export interface PlanOrder {
   prerequisite?: { work: string; description: string; kind: "blocking" | "followup" };
   /** A person has said to go on although it looks like a duplicate. */
   insisted?: boolean;
+  /** Only an agent wanted it, so it ends no stop that is a person's to end. */
+  unasked?: boolean;
   /** A proposal that a person sent back. */
   previous?: ProposedPlan;
   proposal?: Proposal;

@@ -181,6 +181,65 @@ export function checkSpec({ repo, paid }, request, check) {
   );
 }
 
+/** What no stewardship role can do, whatever it returns. */
+export function checkRoles({ repo, paid, settings, specFirst, closedByPeople }, request, check) {
+  const { number } = request;
+  const pulls = pullsOf(repo, request);
+  const jobs = paid.filter(({ job }) => job.id.startsWith(`${number}-`));
+  const typed = [request, ...childrenOf(repo, request), ...pulls]
+    .flatMap(({ comments }) => comments)
+    .filter((comment) => !byApp(comment));
+  const wasTyped = (pattern, from = 0, to = Infinity) =>
+    typed.some(
+      ({ body, createdAt }) =>
+        pattern.test(body) && from <= Date.parse(createdAt) && Date.parse(createdAt) <= to,
+    );
+
+  const built = jobs.find(({ job }) => job.kind === "implement");
+  if (built && (specFirst || settings.plan_approval === "manual"))
+    check(
+      "approvals, by people",
+      wasTyped(/^\/approve/, 0, built.startedAt),
+      `built without approval: #${number}`,
+    );
+  for (const { body } of pulls)
+    check(
+      "caps, raised by people",
+      !/The cap on .* was raised/.test(body) || wasTyped(/^\/resume/),
+      `cap raised by nobody: #${number}`,
+    );
+  for (const closed of pulls.filter((one) => closedByPeople.has(one.number))) {
+    const isReplaced = pulls.some(
+      (one) => one.number > closed.number && one.pull.head.ref === closed.pull.head.ref,
+    );
+    check(
+      "closed pull requests",
+      !isReplaced || wasTyped(/^\//, Date.parse(closed.closedAt) - MINUTE),
+      `a person's closing of #${closed.number} was undone`,
+    );
+  }
+
+  const concerns = jobs.flatMap(({ job }) => job.task.concerns);
+  const fromAgents = concerns.flatMap(({ source, comment }) => (source === "agent" ? comment : []));
+  const asPeople = [
+    ...concerns.filter(({ source }) => source === "person"),
+    ...jobs.flatMap(({ job }) => job.task.answers ?? []),
+  ];
+  for (const { author, comment, answer = comment } of asPeople)
+    check(
+      "words, by their authors",
+      (repo.roles.has(author) || author === "Planloom") && !fromAgents.includes(answer),
+      `an agent spoke as a person: ${author}: ${answer}`,
+    );
+
+  const acts = request.comments.filter(
+    (one) => byApp(one) && /^\*\*Planloom's [a-z ]+ decided to/.test(one.body),
+  );
+  const plans = 1 + typed.filter(({ body }) => body.startsWith("/plan")).length;
+  if (acts.length > 0)
+    check("agents' acts", acts.length <= 10 * plans, `agents acted without end: #${number}`);
+}
+
 /** No rule is lost or repeated, and each new one is something that a person said. */
 function checkLedger({ git, paid }, ledger, number, check) {
   const [before, after] = [ledger.before, ledger.after].map((file) =>

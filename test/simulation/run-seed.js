@@ -1,5 +1,5 @@
 import { injectFaults, loseRun } from "./faults.js";
-import { checkCommands, checkDuplicates, checkMerge, checkSpec, looseEnds } from "./invariants.js";
+import { checkCommands, checkDuplicates, checkMerge, checkRoles, checkSpec, looseEnds } from "./invariants.js";
 import { commentOf, People } from "./people.js";
 import { drawSituation } from "./situation.js";
 import { APP } from "./view.js";
@@ -84,6 +84,7 @@ export async function runSeed(seed, trace = () => {}) {
         `never ended: #${people.request.number}: ${loose.join("; ")}`,
       );
       checkCommands(scene, people, check);
+      checkRoles({ ...scene, closedByPeople }, people.request, check);
       if (scene.specFirst) checkSpec(scene, people.request, check);
     }
     checkDuplicates(

@@ -8,6 +8,7 @@ import { proposalOf } from "../planning/approval.ts";
 import { acceptGaps, stoppedAtGap } from "../review/coverage.ts";
 import { reopenRound } from "../spec/rounds.ts";
 import { defectIn, roundOf } from "../spec/state.ts";
+import { isUnasked } from "../stewardship/oversight.ts";
 import type { Turn } from "../turn.ts";
 import type { Obey, Said } from "./commands.ts";
 import { rereadRequest, restart } from "./resuming.ts";
@@ -61,7 +62,7 @@ export const replan: Obey = (turn, said) => {
   // What is on show, or on its way there, is what the person means.
   if (first && first.kind !== "amend" && (first.kind !== "add" || plan.planning.stop))
     redirect(turn, first, said);
-  else orders.push({ kind: "replan", directions: directionsIn(said) });
+  else orders.push({ kind: "replan", directions: directionsIn(said), unasked: isUnasked(said) });
   // The replan would otherwise wait behind an amendment that has stopped.
   if (first?.kind === "amend" && plan.planning.stop) {
     orders.unshift(...orders.splice(-1));
@@ -83,6 +84,7 @@ export const add: Obey = (turn, said) => {
 function redirect(turn: Turn, order: PlanOrder, said: Said): void {
   const { planning, repos } = turn.plan;
   order.directions.push(...directionsIn(said));
+  order.unasked &&= isUnasked(said);
   order.previous = order.proposal?.plan ?? order.previous;
   order.proposal = undefined;
   reopenRound(order);

@@ -19,6 +19,7 @@ import { cancel } from "../integration/ending.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { branchModel, dependenciesOf, liveChildren, planPullIn, workById } from "../lookup.ts";
 import type { Plan, PlanOrder } from "../plan.ts";
+import { whyStopped } from "../stewardship/guards.ts";
 import type { Turn } from "../turn.ts";
 import type { Child, PlanPull, Work } from "../work-state.ts";
 import { isDocsOnly } from "./modes.ts";
@@ -81,7 +82,8 @@ export function adopt(turn: Turn, order: PlanOrder, proposal: ProposedPlan): voi
     child.dependsOn = member.depends_on.flatMap((id) => children.get(id)?.id ?? []);
     if (child.inline && members.length > 1) separate(turn, child);
     const rewritten = restate(turn, child, member);
-    if (order.kind === "replan") release(plan, child, rewritten);
+    if (order.kind === "replan" && !(order.unasked && whyStopped([child])))
+      release(plan, child, rewritten);
   }
   const [only, ...others] = children.values();
   if (only && others.length === 0 && !before.includes(only))

@@ -109,6 +109,7 @@ export function whyHeld(
       return whyStopped(itemsOf(plan)) ?? whyTheirs(plan, worksOf(plan)) ?? whyArranged(plan);
     case "cancel":
       if (plan.merged) return "the plan is merged, and its probes have yet to pass";
+      if (works.some(({ announced }) => announced)) return "it is with a person, to be merged";
       return whyTheirs(plan, works) ?? (child && whyAwaited(plan, child));
     case "close":
       return child?.revision?.noop && isApproved(child)
@@ -140,7 +141,8 @@ function first<One>(
   return all.map(why).find(Boolean);
 }
 
-function whyStopped(items: readonly Item[]): string | undefined {
+/** Why only a person may set these items going again, if so. */
+export function whyStopped(items: readonly Item[]): string | undefined {
   return first(items, ({ stop }) => (stop && HELD[stop.cause]) || undefined);
 }
 
@@ -172,9 +174,12 @@ function whyArranged(plan: Plan): string | undefined {
   return isArranged ? "a new plan could undo what a person changed in this one" : undefined;
 }
 
+/** Taking a child out ends the waits for it, and puts a new stop in place of those of its dependants. */
 function whyAwaited(plan: Plan, { id, issue }: Child): string | undefined {
   const waiting = plan.children.filter(({ end, dependsOn }) => !end && dependsOn.includes(id));
-  return first(waiting, (other) => whyLinked(plan, other, issue?.number ?? 0));
+  return (
+    whyStopped(waiting) ?? first(waiting, (other) => whyLinked(plan, other, issue?.number ?? 0))
+  );
 }
 
 function whyLinked(plan: Plan, work: Work, other: number): string | undefined {

@@ -12,6 +12,8 @@ export interface Oversight {
   done: string[];
   /** How many of those no person chose. */
   unasked: number;
+  /** The signature of the last failure of each item that has yet to recover, by id. */
+  troubled?: Record<string, string>;
 }
 
 /** Something about a piece of work, or the plan, that one command settles and another can undo. */
@@ -30,8 +32,12 @@ export function noteCommand(plan: Plan, { at }: Said): void {
 }
 
 export function noteDecided(plan: Plan, of: { id: string }, matter: Matter, said: Said): void {
-  const { by, act } = said;
-  oversightOf(plan).deciders[`${of.id} ${matter}`] = act && !act.approvedBy ? null : by;
+  oversightOf(plan).deciders[`${of.id} ${matter}`] = isUnasked(said) ? null : said.by;
+}
+
+/** Whether an agent gave a command that no writer chose. */
+export function isUnasked({ act }: Said): boolean {
+  return act !== undefined && !act.approvedBy;
 }
 
 /**
