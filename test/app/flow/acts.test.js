@@ -3,14 +3,14 @@ import { decide } from "../../../app/flow/decide.ts";
 import { seenItems } from "../../../app/flow/stewardship/seen.ts";
 import { gistOf, signatureOf } from "../../../app/flow/stewardship/signature.ts";
 import { usualAgents } from "../../simulation/world/agents.js";
-import { implementation } from "../../../contracts/roles/implementer/contract.ts";
-import { proposedPlan } from "../../../contracts/roles/planner/contract.ts";
-import { verdict } from "../../../contracts/roles/reviewer/contract.ts";
+import { implementer } from "../../../contracts/roles/implementer/contract.ts";
+import { planner } from "../../../contracts/roles/planner/contract.ts";
+import { reviewer } from "../../../contracts/roles/reviewer/contract.ts";
 import { child, plan, referBack } from "../../support/agent.js";
 import { REPO, Simulation } from "../../support/simulation.js";
 
 const TIMING = { ciStartMs: 0, ciLateMs: 1, pollMs: 0, outageMs: 0, statusMs: 0 };
-const ROLES = { plan: proposedPlan, amend: { parse: (it) => it }, implement: implementation, review: verdict };
+const ROLES = { plan: planner, implement: implementer, review: reviewer };
 const EVENT = { id: "e7", time: "2027-01-04T10:00:00Z", kind: "failure", text: "It crashed." };
 const failing = (cause) => () => ({ failure: { cause, detail: "Error: no space in /tmp/x1" } });
 
@@ -29,7 +29,7 @@ function planned({ settings = {}, ...scripts } = {}) {
     agent(job) {
       tasks.push(job.task);
       const { result, ...rest } = agents[job.kind]({ job, task: job.task, write: (path) => ({ path }) });
-      return { ...rest, result: result && (result.question ? result : ROLES[job.kind].parse(result)) };
+      return { ...rest, result: result?.question ? result : (result && (ROLES[job.kind]?.result.parse(result) ?? result)) };
     },
   });
   simulation.surprise = () => false;
