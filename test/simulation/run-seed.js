@@ -1,5 +1,12 @@
 import { injectFaults, loseRun } from "./faults.js";
-import { checkCommands, checkDuplicates, checkMerge, checkRoles, checkSpec, looseEnds } from "./invariants.js";
+import {
+  checkCommands,
+  checkDuplicates,
+  checkMerge,
+  checkRoles,
+  checkSpec,
+  looseEnds,
+} from "./invariants.js";
 import { commentOf, People } from "./people.js";
 import { drawSituation } from "./situation.js";
 import { APP } from "./view.js";

@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { decide } from "../../../app/flow/decide.ts";
 import { seenItems } from "../../../app/flow/stewardship/seen.ts";
 import { gistOf, signatureOf } from "../../../app/flow/stewardship/signature.ts";
-import { usualAgents } from "../../simulation/world/agents.js";
 import { implementer } from "../../../contracts/roles/implementer/contract.ts";
 import { planner } from "../../../contracts/roles/planner/contract.ts";
 import { reviewer } from "../../../contracts/roles/reviewer/contract.ts";
+import { usualAgents } from "../../simulation/world/agents.js";
 import { child, plan, referBack } from "../../support/agent.js";
 import { REPO, Simulation } from "../../support/simulation.js";
 
@@ -28,8 +28,17 @@ function planned({ settings = {}, ...scripts } = {}) {
     pick: ([first]) => first,
     agent(job) {
       tasks.push(job.task);
-      const { result, ...rest } = agents[job.kind]({ job, task: job.task, write: (path) => ({ path }) });
-      return { ...rest, result: result?.question ? result : (result && (ROLES[job.kind]?.result.parse(result) ?? result)) };
+      const { result, ...rest } = agents[job.kind]({
+        job,
+        task: job.task,
+        write: (path) => ({ path }),
+      });
+      return {
+        ...rest,
+        result: result?.question
+          ? result
+          : result && (ROLES[job.kind]?.result.parse(result) ?? result),
+      };
     },
   });
   simulation.surprise = () => false;
@@ -38,7 +47,13 @@ function planned({ settings = {}, ...scripts } = {}) {
     let steps = 0;
     do {
       for (const { effect } of simulation.effects) effects.add(effect);
-      if ((steps += 1) > 500) throw new Error([...effects].slice(-8).map(({ type }) => type).join());
+      if ((steps += 1) > 500)
+        throw new Error(
+          [...effects]
+            .slice(-8)
+            .map(({ type }) => type)
+            .join(),
+        );
     } while (simulation.step());
   };
   const sent = (type) => [...effects].filter((one) => one.type === type);
