@@ -31,6 +31,13 @@ export function checkCommands({ repo, paid }, { request, commands, remarks }, ch
     const helps = replies.filter((body) => body.includes("Runs again what has stopped")).length;
     const isSeen = commentOf(command).reactions.includes("eyes");
     check("commands", isSeen && (helps > 0 || !text.endsWith("/help")), `lost command: ${name}`);
+    if (text.startsWith("/planloom steward")) {
+      const answers = issue.comments.filter(
+        ({ body }) => body.includes(`@${login} `) && /The steward (?!waits)/.test(body),
+      );
+      check("summonses", answers.length === 1, `${answers.length} answers to ${name}`);
+      continue;
+    }
     // Whoever starts a plan is told of all that it needs.
     const times = text.startsWith("/plan") ? helps : replies.length;
     check("commands, obeyed once", times <= 1, `command obeyed twice: ${name}`);

@@ -56,6 +56,7 @@ export class People {
         1,
         () => (chance.happens(0.5) ? this.#command(anywhere, "/cancel") : close(child ?? request)),
       ],
+      [2, () => this.#tellSteward(anywhere, "/planloom steward What is going on?")],
       [pull ? 4 : 0, () => this.#review(pull)],
       [pull ? 2 : 0, () => this.#push(pull.pull.head.ref)],
       [pull ? 1 : 0, () => close(pull)],
@@ -75,6 +76,7 @@ export class People {
       Date.now() - this.actedAt.at(-1) < MINUTE
     )
       return;
+    await this.#answerSteward();
     const [state] = statesOf(request);
     const status = statusOf(request);
     if (state === "paused") await this.#command(request, "/resume");
@@ -82,6 +84,14 @@ export class People {
     if (state !== "needs-you") return;
     const [pattern, answer] = ANSWERS.find(([one]) => one.test(status)) ?? [/^/, () => "/retry"];
     await this.#command(request, answer(pattern.exec(status)));
+  }
+
+  /** Each question once, with its first option, however stale that is by now. */
+  async #answerSteward() {
+    const notebook = this.#scene.repo.issues.find(({ title }) => title === "Planloom's notebook");
+    const [answer] = /\/answer \d+/.exec(notebook?.body ?? "") ?? [];
+    if (answer && !notebook.comments.some(({ body }) => body.startsWith(answer)))
+      await this.#tellSteward(notebook, `${answer} A`);
   }
 
   /** Now and then, and only once, somebody catches what the agents have passed. */
@@ -131,6 +141,12 @@ export class People {
     const text = lines.join("\n");
     const { id } = await send(`POST /issues/${issue.number}/comments`, { body: text });
     this.commands.push({ login, text, issue, id, wish: withWish ? wish : undefined });
+  }
+
+  async #tellSteward(issue, text) {
+    const { login, send } = this.#somebody();
+    const { id } = await send(`POST /issues/${issue.number}/comments`, { body: text });
+    this.commands.push({ login, text, issue, id });
   }
 
   async #review(issue) {
