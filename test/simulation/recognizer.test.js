@@ -36,7 +36,7 @@ async function failingShop(acts, agents) {
       await s.pass(20 * MINUTE);
       return numbers;
     },
-    proposals: () => s.repo.issues.filter(({ body }) => body.includes("<!-- planloom:pattern-")),
+    proposals: () => s.repo.issues.filter(({ body }) => body?.includes("<!-- planloom:pattern-")),
     trail: () => s.world.app.store.database.prepare("select body from trail").pluck().all().join("\n"),
     file: (ref, path) => s.repo.git.text(s.repo.git.files(ref).get(path)),
   };

@@ -1,4 +1,5 @@
 import { child, plan, referBack, refunds, verdict, verifying } from "../support/agent.js";
+import { waywardWatchers } from "./wayward-watchers.js";
 import { usualAgents } from "./world/agents.js";
 import { CLASH, draftSpec, NO_FAULT } from "./world/specs.js";
 
@@ -66,7 +67,7 @@ const turns = {
 
 /** Agents that plan at random, and that ask, object or fail whenever `strikes` says so. */
 export function waywardAgents(chance, strikes) {
-  const usual = { ...usualAgents, plan: planner(chance) };
+  const usual = { ...usualAgents, plan: planner(chance), ...waywardWatchers(chance) };
   const script = (kind) => (run) => {
     if (strikes("jobFails", run.job.id))
       return {
