@@ -37,7 +37,7 @@ async function failingShop(acts, agents) {
       return numbers;
     },
     proposals: () => s.repo.issues.filter(({ body }) => body?.includes("<!-- planloom:pattern-")),
-    trail: () => s.world.app.store.database.prepare("select body from trail").pluck().all().join("\n"),
+    trail: () => s.world.app.store.database.prepare("select body from trail").pluck().all().filter((body) => body.includes("Why: ")).join("\n"),
     file: (ref, path) => s.repo.git.text(s.repo.git.files(ref).get(path)),
   };
 }
