@@ -18,7 +18,11 @@ test("through the real Action, a bad row is told of and then dropped, and a twin
           args: { title, text: "The planner sends nonsense." },
         });
         return {
-          actions: [filing("Invented", ["x", "y"]), filing("Do it again", real), filing("Mend the planner", real)],
+          actions: [
+            filing("Invented", ["x", "y"]),
+            filing("Do it again", real),
+            filing("Mend the planner", real),
+          ],
           findings: [{ pattern: "Nonsense", times: 3 }],
         };
       },
@@ -30,6 +34,10 @@ test("through the real Action, a bad row is told of and then dropped, and a twin
   await s.settled();
 
   expect(proposals().map(({ title }) => title)).toEqual(["Mend the planner"]);
-  expect(s.runs("recognizer").map(({ rejection }) => /findings\[0\]/.test(rejection))).toEqual([false, true, true]);
+  expect(s.runs("recognizer").map(({ rejection }) => /findings\[0\]/.test(rejection))).toEqual([
+    false,
+    true,
+    true,
+  ]);
   expect(s.repo.issues.find(({ pinned }) => pinned).body).toContain("Nonsense");
 });

@@ -13,14 +13,19 @@ const FIX = { title: "Mend the lock file", text: "Ask @octocat, and fix #1.\n\n/
 
 const row = (kind, args, evidence) => ({ kind, rationale: "It recurs.", evidence, args });
 const failures = ({ events }) => events.filter(({ kind }) => kind === "failure");
-const latest = (task) => failures(task).slice(-3).map(({ id }) => id);
+const latest = (task) =>
+  failures(task)
+    .slice(-3)
+    .map(({ id }) => id);
 
 /** Every plan fails alike. `acts(task, nth)` gives the recognizer's `[kind, args, evidence?]` rows. */
 async function failingShop(acts, agents) {
   let nth = 0;
   const recognize = ({ task }) => ({
     result: {
-      actions: acts(task, (nth += 1)).map(([kind, args, ids = latest(task)]) => row(kind, args, ids)),
+      actions: acts(task, (nth += 1)).map(([kind, args, ids = latest(task)]) =>
+        row(kind, args, ids),
+      ),
     },
   });
   const s = await shop({
@@ -37,7 +42,13 @@ async function failingShop(acts, agents) {
       return numbers;
     },
     proposals: () => s.repo.issues.filter(({ body }) => body?.includes("<!-- planloom:pattern-")),
-    trail: () => s.world.app.store.database.prepare("select body from trail").pluck().all().filter((body) => body.includes("Why: ")).join("\n"),
+    trail: () =>
+      s.world.app.store.database
+        .prepare("select body from trail")
+        .pluck()
+        .all()
+        .filter((body) => body.includes("Why: "))
+        .join("\n"),
     file: (ref, path) => s.repo.git.text(s.repo.git.files(ref).get(path)),
   };
 }
@@ -57,7 +68,12 @@ test("three plans that fail alike lead to one proposal, and no later failure, wo
   expect(s.paid("recognize")).toEqual([]);
   await s.fail(1);
   const [issue, ...others] = s.proposals();
-  expect([issue.title, issue.labels, issue.comments, others]).toEqual([`${FIX.title} 1`, [], [], []]);
+  expect([issue.title, issue.labels, issue.comments, others]).toEqual([
+    `${FIX.title} 1`,
+    [],
+    [],
+    [],
+  ]);
   expect(issue.body.match(/in #\d+: .*lock file is out of date/g)).toHaveLength(3);
   expect(issue.body).not.toMatch(/@octocat|fix #1|^\/planloom/m);
   expect(s.trail()).toContain(`Proposed #${issue.number}`);
@@ -70,7 +86,10 @@ test("three plans that fail alike lead to one proposal, and no later failure, wo
   await s.world.start();
   await s.fail(3);
   const { task } = s.paid("recognize")[1].job;
-  expect([task.proposals[0].issue, task.open_work.at(-1).issue]).toEqual([issue.number, issue.number]);
+  expect([task.proposals[0].issue, task.open_work.at(-1).issue]).toEqual([
+    issue.number,
+    issue.number,
+  ]);
   expect(s.proposals()).toHaveLength(1);
   expect(s.trail()).toContain(`#${issue.number} was proposed for the same pattern`);
 });
@@ -91,27 +110,41 @@ test("a filed issue is an outsider's once labelled, and its pattern may come bac
 
 test("a settings change is a pull request that nothing merges, and one that raises a budget is refused", async () => {
   const s = await failingShop((_, nth) => [
-    ["propose_settings", { title: "Change a limit", setting: "limits.usd_per_job", value: nth === 1 ? 50 : 5 }],
+    [
+      "propose_settings",
+      { title: "Change a limit", setting: "limits.usd_per_job", value: nth === 1 ? 50 : 5 },
+    ],
   ]);
   await s.fail(3);
   expect([s.proposals(), s.trail()]).toEqual([[], expect.stringContaining("Only a person can")]);
   await s.fail(3);
   await s.pass(2 * HOUR);
   const [{ pull, state }] = s.proposals();
-  expect(s.repo.git.changes(pull.base.sha, pull.head.sha).map(({ path }) => path)).toEqual([SETTINGS_PATH]);
-  expect([state, s.file(pull.head.sha, SETTINGS_PATH)]).toEqual(["open", `${SETTINGS}limits:\n  usd_per_job: 5\n`]);
+  expect(s.repo.git.changes(pull.base.sha, pull.head.sha).map(({ path }) => path)).toEqual([
+    SETTINGS_PATH,
+  ]);
+  expect([state, s.file(pull.head.sha, SETTINGS_PATH)]).toEqual([
+    "open",
+    `${SETTINGS}limits:\n  usd_per_job: 5\n`,
+  ]);
 });
 
 test("a prompt is only added to, and an outdated deployment is flagged once for each version", async () => {
   const path = ".github/planloom/roles/planner.md";
   const s = await failingShop((_, nth) => [
-    ["propose_prompt", { title: "Tell it", role: nth === 1 ? "../../workflows/x" : "planner", text: "Mind it." }],
+    [
+      "propose_prompt",
+      { title: "Tell it", role: nth === 1 ? "../../workflows/x" : "planner", text: "Mind it." },
+    ],
     ["flag_outdated", {}],
   ]);
   await s.push({ [path]: "Be brief.\n" });
   const flags = () => s.proposals().filter(({ title }) => title.includes("outdated"));
   await s.fail(3);
-  await s.writer(`PATCH /issues/${flags()[0].number}`, { state: "closed", state_reason: "completed" });
+  await s.writer(`PATCH /issues/${flags()[0].number}`, {
+    state: "closed",
+    state_reason: "completed",
+  });
   await s.fail(3);
   const pulls = s.proposals().filter(({ pull }) => pull);
   expect(pulls.map(({ pull }) => s.file(pull.head.sha, path))).toEqual(["Be brief.\n\nMind it.\n"]);
@@ -122,7 +155,9 @@ test("a prompt is only added to, and an outdated deployment is flagged once for 
 });
 
 test("a deferred signal wakes nobody until it worsens or expires, and the steward is shown it", async () => {
-  const s = await failingShop((task) => [["defer", { signature: failures(task)[0].signature, days: 2 }]]);
+  const s = await failingShop((task) => [
+    ["defer", { signature: failures(task)[0].signature, days: 2 }],
+  ]);
   const wakes = () => s.paid("recognize").length;
   await s.fail(3);
   await s.fail(3);
@@ -140,13 +175,17 @@ test("a deferred signal wakes nobody until it worsens or expires, and the stewar
 /** Plans of the children `a`, `b` and `c`, where `a` fails and the others wait for it. */
 const stuckChildren = {
   plan: ({ task }) => ({
-    result: task.mode === "new" ? plan("a", ...["b", "c"].map((id) => child(id, { depends_on: ["a"] }))) : plan("d"),
+    result:
+      task.mode === "new"
+        ? plan("a", ...["b", "c"].map((id) => child(id, { depends_on: ["a"] })))
+        : plan("d"),
   }),
   implement: () => BROKEN,
 };
 const issueOf = ({ items }, request, title) =>
   items.find((item) => item.request === request && item.title === title).issue;
-const told = (s, kind, words) => s.paid(kind).some(({ job }) => JSON.stringify(job.task).includes(words));
+const told = (s, kind, words) =>
+  s.paid(kind).some(({ job }) => JSON.stringify(job.task).includes(words));
 
 test("the recognizer cancels, moves, amends and rejects, while invented evidence and a stale version are dropped", async () => {
   const seen = {};
@@ -167,11 +206,18 @@ test("the recognizer cancels, moves, amends and rejects, while invented evidence
   await s.writer("POST /issues/4/comments", { body: "/retry" });
   await s.pass(20 * MINUTE);
 
-  expect([1, 3, 4].map((number) => s.plan(number).end)).toEqual([undefined, "cancelled", undefined]);
+  expect([1, 3, 4].map((number) => s.plan(number).end)).toEqual([
+    undefined,
+    "cancelled",
+    undefined,
+  ]);
   expect(s.plan(1).children.find(({ issue }) => issue.number === seen.c).dependsOn).toEqual([
     s.plan(1).children.find(({ issue }) => issue.number === seen.b).id,
   ]);
-  expect([told(s, "amend", "Use the old lock file."), told(s, "plan", "It needs no packages.")]).toEqual([true, true]);
+  expect([
+    told(s, "amend", "Use the old lock file."),
+    told(s, "plan", "It needs no packages."),
+  ]).toEqual([true, true]);
   expect(s.trail()).toMatch(/cites e999/);
   expect(s.trail()).toMatch(/#4 has changed since/);
 });
@@ -190,18 +236,30 @@ test("the steward amends, moves, links, reprioritises, cancels, re-arms and paus
       ["pause_role", { role: "recognizer" }],
       ["cancel", { issue: 999 }],
     ].map(([kind, args]) => row(kind, args, []));
-    const options = [{ text: "Cancel it", action: row("cancel", { issue: 5 }, []) }, { text: "Keep it" }];
+    const options = [
+      { text: "Cancel it", action: row("cancel", { issue: 5 }, []) },
+      { text: "Keep it" },
+    ];
     isMended = true;
-    return { result: { summary: "Steered.", actions, question: { text: "Is #5 wanted?", options } } };
+    return {
+      result: { summary: "Steered.", actions, question: { text: "Is #5 wanted?", options } },
+    };
   };
-  const implement = (run) => (isMended && run.job.id.startsWith("4-") ? usualAgents.implement(run) : BROKEN);
+  const implement = (run) =>
+    isMended && run.job.id.startsWith("4-") ? usualAgents.implement(run) : BROKEN;
   const s = await failingShop(() => [], { ...stuckChildren, implement, steward });
   await s.fail(5);
   await s.say(1, "/planloom steward Sort this out.");
   await s.pass(HOUR);
 
-  const waits = (number) => s.plan(number).children.find(({ title }) => title === "c").dependsOn.length;
-  expect([waits(2), s.plan(2).priority, s.plan(3).end, s.plan(4).merged]).toEqual([2, 0, "cancelled", expect.anything()]);
+  const waits = (number) =>
+    s.plan(number).children.find(({ title }) => title === "c").dependsOn.length;
+  expect([waits(2), s.plan(2).priority, s.plan(3).end, s.plan(4).merged]).toEqual([
+    2,
+    0,
+    "cancelled",
+    expect.anything(),
+  ]);
   expect(s.plan(1).children[2].dependsOn).toEqual([s.plan(1).children[1].id]);
   expect(told(s, "amend", "Use the old lock file.")).toBe(true);
   expect(s.plan(0).upkeep.desk.paused).toHaveProperty("recognizer");
