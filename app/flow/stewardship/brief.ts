@@ -48,7 +48,7 @@ export function stewardBrief(plan: Plan, upkeep: Upkeep, found: Found): StewardT
 function commonBrief(
   plan: Plan,
   upkeep: Upkeep,
-  { openWork = [] }: Found,
+  { openWork }: Found,
 ): WatchTask & { findings: string[] } {
   const { findings, wake } = deskOf(upkeep);
   return {

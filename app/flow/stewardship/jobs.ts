@@ -77,7 +77,10 @@ function conclude(
   const desk = deskOf(upkeep);
   const { wake } = desk;
   if (!wake) return undefined;
-  if (outcome.failure || !outcome.result) return void noteFailure(turn, upkeep, wake, outcome);
+  if (outcome.failure || !outcome.result) {
+    noteFailure(turn, upkeep, wake, outcome);
+    return undefined;
+  }
   const { role } = wake;
   const { accepted, dropped } = carryOut(turn, upkeep, role, sightOf(upkeep), outcome);
   if (dropped > 0 && accepted === 0)

@@ -56,7 +56,10 @@ export function answerSteward(turn: Turn, upkeep: Upkeep, said: Said): string | 
   if (!option && desk.paused.steward) return pausedSteward(upkeep);
   desk.questions = desk.questions.filter((one) => one !== question);
   const text = `To your question “${clip(question.text, 300)}”: ${option?.text ?? clip(typed, 4000)}`;
-  if (!option) return void takeSummons(turn, upkeep, { author: by, text, number: at.number });
+  if (!option) {
+    takeSummons(turn, upkeep, { author: by, text, number: at.number });
+    return undefined;
+  }
 
   logEvent(desk, turn.now, { kind: "answer", text: `${by} chose. ${text}` });
   const { bound } = option;

@@ -34,6 +34,7 @@ interface Trouble {
   what: string;
   /** What tells it from other trouble with the same cause. */
   gist: string;
+  stops?: boolean;
 }
 
 /** Tells the upkeep record of the request's repository. It costs no request to GitHub. */
@@ -60,14 +61,14 @@ export function signalChanges(turn: Turn, before: Plan | undefined, fact: Fact):
   if (plan.end) signal(turn, { kind: "ended", text: `The plan ended as ${plan.end}.` });
 }
 
-function signalTrouble(turn: Turn, item: Item, { cause, what, gist }: Trouble): void {
+function signalTrouble(turn: Turn, item: Item, { cause, what, gist, stops }: Trouble): void {
   const { plan } = turn;
   const signature = signatureOf(cause, gist);
   (oversightOf(plan).troubled ??= {})[item.id] = signature;
   const text = isAtHome(plan, item)
     ? `${subject(plan, item)} ${what}\n${gist}`.trim()
     : `${subject(plan, item)} failed (${cause}).`;
-  signal(turn, { kind: "failure", text, signature });
+  signal(turn, { kind: "failure", text, signature, stops });
 }
 
 /** Going on after a stop proves nothing. An item has recovered when it has got its job done. */
@@ -106,7 +107,7 @@ function newStop({ stop }: Item, was: Item | undefined): Trouble | undefined {
       : "concerns" in stop
         ? stop.concerns.join("\n")
         : plain(detail || reason);
-  return { cause: stop.cause, what: `stopped: ${plain(reason)}`, gist };
+  return { cause: stop.cause, what: `stopped: ${plain(reason)}`, gist, stops: true };
 }
 
 function failedJob(before: Plan, was: Item | undefined, fact: Fact): Trouble | undefined {
