@@ -8,7 +8,7 @@ import type { Item, Plan } from "../plan.ts";
 import { checksOf, kindOf } from "../review/checks.ts";
 import type { Stop } from "../stop.ts";
 import type { Turn } from "../turn.ts";
-import type { Work } from "../work-state.ts";
+import type { Check, Work } from "../work-state.ts";
 import type { Signal } from "./act.ts";
 import { oversightOf } from "./oversight.ts";
 import { gistOf, signatureOf } from "./signature.ts";
@@ -122,7 +122,8 @@ function failedJob(before: Plan, was: Item | undefined, fact: Fact): Trouble | u
 }
 
 function failedChecks(work: Work, was: Work): Trouble[] {
-  const failed = (one: Work) => checksOf(one).filter((check) => kindOf(check) === "failed");
+  const failed = (one: Work): Check[] =>
+    checksOf(one).filter((check) => kindOf(check) === "failed");
   const troubles = failed(work)
     .filter(({ id }) => failed(was).every((known) => known.id !== id))
     .map(({ name, evidence = "" }) => ({

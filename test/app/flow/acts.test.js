@@ -195,7 +195,7 @@ test("no agent undoes what a person decided, calls work done, or acts without en
     ["c", { verb: "cancel" }],
     ["request", { verb: "replan", text: "Again." }],
   ])
-    expect(p.act(title, operation), operation.verb).toMatch(/a person/);
+    expect(p.act(title, operation)).toMatch(/a person/);
   p.say("a", "amend", "Use tabs.");
   expect(p.act("a", { verb: "amend", text: "Use spaces." })).toMatch(/a person/);
   expect(p.act("a", { verb: "close" })).toMatch(/no review/);
