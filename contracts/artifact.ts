@@ -9,6 +9,7 @@ import { duplicate } from "./roles/dedupe/contract.ts";
 import { discovery } from "./roles/implementer_discovery/contract.ts";
 import { proposedPlan } from "./roles/planner/contract.ts";
 import { specReview } from "./roles/spec_reviewer/contract.ts";
+import { investigation } from "./roles/wedge_investigator/contract.ts";
 import { droppedRows } from "./rows.ts";
 import { reply } from "./task.ts";
 
@@ -90,6 +91,7 @@ const notes = z.object({
   docs: checklist.optional(),
   /** The paths that a merge needed an agent for. None if git and the lock files' tools were enough. */
   conflicts: z.array(z.string()).optional(),
+  investigation: investigation.optional(),
   panel: panel.optional(),
   qa: qaReport.optional(),
   probe: z.object({ passed: z.boolean(), log: z.string() }).optional(),

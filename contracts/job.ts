@@ -18,6 +18,8 @@ import { recognizer } from "./roles/recognizer/contract.ts";
 import { reviewer } from "./roles/reviewer/contract.ts";
 import { specDrafter } from "./roles/spec_drafter/contract.ts";
 import { steward } from "./roles/steward/contract.ts";
+import { triager } from "./roles/triager/contract.ts";
+import { wedgeInvestigator } from "./roles/wedge_investigator/contract.ts";
 import { settingsSchema } from "./settings.ts";
 import { baseTask } from "./task.ts";
 
@@ -125,6 +127,12 @@ export const jobSchema = z.discriminatedUnion("kind", [
     last: z.boolean(),
   }),
   common.extend({ kind: z.literal("retitle"), task: prEditor.task }),
+  common.extend({
+    kind: z.literal("triage"),
+    task: wedgeInvestigator.task,
+    /** Those that may run. The investigator does only if the triager has no answer. */
+    roles: z.array(z.enum(["triager", "wedge_investigator"])),
+  }),
 ]);
 export type Job = z.infer<typeof jobSchema>;
 export type JobKind = Job["kind"];
@@ -147,6 +155,7 @@ export const leadRoles = {
   assemble: assemblyFixer,
   qa: qaPlanner,
   retitle: prEditor,
+  triage: triager,
 } satisfies Record<JobKind, Role | undefined>;
 export type ResultOf<Kind extends JobKind> = z.infer<
   NonNullable<(typeof leadRoles)[Kind]>["result"]

@@ -16,6 +16,7 @@ import { review } from "./review.ts";
 import { spec } from "./spec.ts";
 import { recognize, runLeniently } from "./stewardship.ts";
 import { survey } from "./survey.ts";
+import { triage } from "./triage.ts";
 
 export async function perform(session: Session, job: Job): Promise<Product> {
   switch (job.kind) {
@@ -48,6 +49,8 @@ export async function perform(session: Session, job: Job): Promise<Product> {
       return assemble(session, job);
     case "qa":
       return (await import("./qa.ts")).qa(session, job);
+    case "triage":
+      return triage(session, job);
     case "retitle":
       return { result: await runRole(session, prEditor, job.task) };
   }

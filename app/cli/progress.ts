@@ -3,6 +3,7 @@ import { clip, oneLine } from "../../contracts/text.ts";
 import { openConcerns } from "../flow/building/concerns.ts";
 import { isWork, itemsOf } from "../flow/lookup.ts";
 import type { Item, Plan } from "../flow/plan.ts";
+import { isInTriage } from "../flow/stewardship/triage-state.ts";
 import { workState } from "../views/states.ts";
 import { STATE_WORDS } from "../views/status.ts";
 
@@ -30,9 +31,10 @@ export function progressPrinter(): (plan: Plan) => void {
 }
 
 function lineFor(plan: Plan, item: Item): string | undefined {
+  if (item.kind === "triage") return undefined;
   if (!isWork(item)) {
     const state = item.stop
-      ? STATE_WORDS["needs-you"]
+      ? STATE_WORDS[isInTriage(item) ? "in-triage" : "needs-you"]
       : item.job && (item.kind === "probe" ? "Probing" : "Planning");
     return state && state.padEnd(STATE_WIDTH) + plan.request.title;
   }

@@ -2,9 +2,12 @@ import { clip, count, messageOf } from "../../contracts/text.ts";
 import { isWork, itemsOf, planBranch } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { START_LABEL } from "../flow/planning/modes.ts";
+import { diagnosisOf } from "../flow/stewardship/triage-state.ts";
 import { dollars } from "../views/links.ts";
+import { blocks } from "../views/markdown.ts";
 import { awaitedFromPeople, planState, workState } from "../views/states.ts";
 import { stopSummary } from "../views/stops.ts";
+import { diagnosisView } from "../views/triage.ts";
 import { meterApi } from "./api-meter.ts";
 import { exportBranch } from "./export-branch.ts";
 import {
@@ -131,7 +134,9 @@ async function openIssue(
 
 function reasonOf(plan: Plan): string {
   const reasons = itemsOf(plan).flatMap((item) => {
-    if (item.stop) return [stopSummary(plan, item, item.stop)];
+    const diagnosis = diagnosisOf(plan, item);
+    if (item.stop)
+      return [blocks(stopSummary(plan, item, item.stop), diagnosis && diagnosisView(diagnosis))];
     return !isWork(item)
       ? []
       : awaitedFromPeople(item).map((what) => `Planloom waits for ${what}.`);

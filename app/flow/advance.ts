@@ -17,6 +17,7 @@ import { takeUp } from "./recovery/taking-up.ts";
 import { show } from "./show.ts";
 import { followSpec } from "./spec/following.ts";
 import { watchAge } from "./stewardship/rules-age.ts";
+import { advanceTriage } from "./stewardship/triage.ts";
 import { Turn } from "./turn.ts";
 import { advanceUpkeep } from "./upkeep/upkeep.ts";
 import { advanceWork } from "./work.ts";
@@ -51,6 +52,7 @@ export function advance(turn: Turn): void {
   steer(turn);
   answerRemarks(turn);
   watchAge(turn);
+  advanceTriage(turn);
   show(turn);
 }
 

@@ -17,6 +17,7 @@ export function itemsOf(plan: Plan): Item[] {
     ...plan.neighbours,
     ...worksOf(plan),
     ...plan.probes,
+    ...(plan.triage ? [plan.triage] : []),
     ...(plan.upkeep ? [plan.upkeep] : []),
   ];
 }

@@ -37,6 +37,8 @@ import { remedyReports } from "./stewardship/filing.ts";
 import { keeperJobs } from "./stewardship/jobs.ts";
 import { fateReports } from "./stewardship/pausing.ts";
 import { shiftReports } from "./stewardship/shift.ts";
+import { triageJobs } from "./stewardship/triage-job.ts";
+import { triageReports } from "./stewardship/triage.ts";
 import type { Reports } from "./turn.ts";
 import { checkupJobs, checkupReports } from "./upkeep/checkup.ts";
 import { upkeepReports } from "./upkeep/upkeep.ts";
@@ -56,6 +58,7 @@ export const jobRules: JobRules = {
   ...titleJobs,
   ...conflictJobs,
   ...assemblyJobs,
+  ...triageJobs,
 };
 
 // An effect reports to the item that asked for it, which is of the kind that its rule expects.
@@ -90,5 +93,6 @@ export const reports = {
   ...droppedReports,
   ...clearanceReports,
   ...takingUpReports,
+  ...triageReports,
   ...showReports,
 } as Reports;

@@ -18,6 +18,7 @@ import type { Meanings } from "./spec/meaning.ts";
 import type { SpecRecord, SpecRound } from "./spec/state.ts";
 import type { Oversight } from "./stewardship/oversight.ts";
 import type { Age } from "./stewardship/rules-age.ts";
+import type { Stuck, Triage } from "./stewardship/triage-state.ts";
 import type { Stop } from "./stop.ts";
 import type { Upkeep } from "./upkeep/upkeep.ts";
 import type { Child, Fix, Footing, PlanPull, Work } from "./work-state.ts";
@@ -49,6 +50,7 @@ export interface Plan extends Whereabouts {
   planPulls: PlanPull[];
   descoped: DescopedCriterion[];
   probes: ProbeItem[];
+  triage?: Triage;
   questions: Question[];
   /** What people said with `/replan` and `/add`, which every later task is told. */
   directions: { text: string; author: string }[];
@@ -163,7 +165,7 @@ export interface Repo {
 }
 
 /** Anything that runs jobs, one at a time, and that can stop for a person. */
-export type Item = Planning | Neighbour | Work | ProbeItem | Upkeep;
+export type Item = Planning | Neighbour | Work | ProbeItem | Upkeep | Triage;
 
 export interface ItemBase {
   id: string;
@@ -171,6 +173,7 @@ export interface ItemBase {
   job?: ActiveJob;
   stop?: Stop;
   stoppedAt?: number;
+  stuck?: Stuck;
   lastRunUrl?: string;
   /** Its last run was lost, and its job is being run again. */
   lostRun?: boolean;
@@ -291,6 +294,8 @@ export interface Question {
   number: number;
   text: string;
   options: string[];
+  /** It is open only while the stop that it is about lasts. */
+  ofTriage?: boolean;
   answer?: { text: string; author: string };
 }
 

@@ -26,6 +26,7 @@ import { noteProposalClosed } from "./stewardship/pausing.ts";
 import { takeDirections } from "./stewardship/perform.ts";
 import { noteRunLate } from "./stewardship/rules-runs.ts";
 import { noteShiftFailed } from "./stewardship/shift.ts";
+import { yieldToDayCap } from "./stewardship/triage.ts";
 import { Turn } from "./turn.ts";
 import { checkAgain, obeyOnOnboarding } from "./upkeep/checkup.ts";
 import { obeyInUpkeep, refuseLabel } from "./upkeep/notebook.ts";
@@ -117,7 +118,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "aged":
       return;
     case "day-capped":
-      return noteDayCapped(turn, fact.resource);
+      return yieldToDayCap(turn) ? undefined : noteDayCapped(turn, fact.resource);
     case "slot-granted":
       return grantSlot(turn, fact);
     case "effect-done":

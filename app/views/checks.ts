@@ -4,6 +4,7 @@ import { currentReview } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { currentName } from "../flow/reach/sites.ts";
 import { passes } from "../flow/review/coverage.ts";
+import { awaitsPerson } from "../flow/stewardship/triage-state.ts";
 import type { PlanPull, Work } from "../flow/work-state.ts";
 import { coverageOf, coverageView } from "./coverage.ts";
 import { reference } from "./links.ts";
@@ -64,7 +65,7 @@ function reviewCheck(work: Work): Omit<CheckView, "name"> {
       url: runUrl,
     };
   }
-  if (work.stop) {
+  if (awaitsPerson(work)) {
     const summary = "This commit has no verdict. The request's latest comment says why.";
     return { conclusion: "action_required", title: "Not reviewed", summary, url: work.lastRunUrl };
   }

@@ -9,7 +9,8 @@ export function reference(plan: Plan, repo: string, number: number, from: string
 
 /** How an item is named on the request. */
 export function nameOf(plan: Plan, item: Item): string {
-  if (item.kind === "planning" || item.kind === "upkeep") return item.kind;
+  if (item.kind === "planning" || item.kind === "upkeep" || item.kind === "triage")
+    return item.kind;
   if (item.kind === "plan-pull" && item.guest) return "this pull request";
   if (item.kind === "neighbour") return `the survey of ${currentName(plan, item.repo)}`;
   if (item.kind === "probe") return `the probe “${inline(item.text)}”`;

@@ -3,6 +3,7 @@ import { isWork, itemsOf, numbersOf, worksOf } from "../flow/lookup.ts";
 import type { Item, Plan } from "../flow/plan.ts";
 import { currentName, dormancyOf } from "../flow/reach/sites.ts";
 import { hasLateChecks } from "../flow/review/checks.ts";
+import { isInTriage } from "../flow/stewardship/triage-state.ts";
 import type { Work } from "../flow/work-state.ts";
 import { lossReason, lossRemedy } from "./dormancy.ts";
 import { nameOf } from "./links.ts";
@@ -50,7 +51,7 @@ export function placeOf(plan: Plan, item: Item): Place {
 }
 
 function stopNeed(plan: Plan, item: Item): Need | undefined {
-  if (!item.stop || (isWork(item) && item.end)) return undefined;
+  if (!item.stop || isInTriage(item) || (isWork(item) && item.end)) return undefined;
   const { cause, next } = explain(item.stop);
   return {
     item: item.id,

@@ -6,6 +6,7 @@ import { isReplanning } from "../flow/planning/planning.ts";
 import { dormancyOf } from "../flow/reach/sites.ts";
 import { checksOf, hasLateChecks, kindOf } from "../flow/review/checks.ts";
 import { passes } from "../flow/review/coverage.ts";
+import { awaitsPerson, isInTriage } from "../flow/stewardship/triage-state.ts";
 import type { Work } from "../flow/work-state.ts";
 
 const LABELLED_STATES = [
@@ -25,6 +26,7 @@ export type WorkState =
   | "in-review"
   | "approved"
   | "ready"
+  | "in-triage"
   | "needs-you"
   | "paused"
   | "landed"
@@ -34,7 +36,7 @@ export function planState(plan: Plan): PlanState {
   if (plan.end) return plan.end === "merged" ? "merged" : "cancelled";
   if (plan.paused && !plan.recovery?.parked) return "paused";
   if (dormancyOf(plan).length > 0) return "needs-you";
-  if (itemsOf(plan).some(({ stop }) => stop) || worksOf(plan).some(hasLateChecks) || plan.clearance)
+  if (itemsOf(plan).some(awaitsPerson) || worksOf(plan).some(hasLateChecks) || plan.clearance)
     return "needs-you";
   if (plan.merged) return "verifying";
   if (
@@ -63,7 +65,7 @@ export function stateLabel(plan: Plan): string | undefined {
 
 export function workState(work: Work): WorkState {
   if (work.end) return work.end;
-  if (work.stop) return "needs-you";
+  if (work.stop) return isInTriage(work) ? "in-triage" : "needs-you";
   if (work.paused) return "paused";
   if (["implement", "docs"].includes(work.job?.kind ?? "") || work.delivery || work.conflict)
     return "building";

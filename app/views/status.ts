@@ -25,6 +25,7 @@ import {
   type WorkState,
 } from "./states.ts";
 import { stopReason } from "./stops.ts";
+import { triageNote } from "./triage.ts";
 
 export const HEADLINES: Record<PlanState, string> = {
   planning: "Planning",
@@ -42,6 +43,7 @@ export const STATE_WORDS: Record<WorkState, string> = {
   waiting: "Waiting",
   building: "Building",
   "in-review": "In review",
+  "in-triage": "In triage",
   approved: "Approved",
   ready: "Ready to merge",
   "needs-you": "Needs you",
@@ -82,7 +84,10 @@ export function statusComment(plan: Plan): string {
     plan.paused && !plan.end && PAUSED_NOTE,
     plan.delay && !plan.end && delayView(plan.delay),
     plan.clearance && !plan.end && "Code is held until a writer reads it and comments `/approve`.",
-    planning.stop && `Planning has stopped: ${stopReason(planning.stop)}`,
+    planning.stop &&
+      [`Planning has stopped: ${stopReason(planning.stop)}`, triageNote(planning)]
+        .filter(Boolean)
+        .join(" · "),
     specProgress(plan),
     planning.rationale && inline(planning.rationale, 1000),
     children.length > 0 && graph(children),
@@ -149,6 +154,7 @@ export function details(plan: Plan, work: Work): string[] {
     issues.length > 0 && `${state === "waiting" ? "after" : "stacked on"} ${issues.join(", ")}`,
     outside.length > 0 && `needs the code of ${outside.join(", ")}`,
     work.stop !== undefined && stopReason(work.stop).replace(/\.$/, ""),
+    triageNote(work),
     hasListener(work) && "an agent is listening",
     work.kind === "child" &&
       !work.end &&

@@ -54,6 +54,16 @@ export function stopDetail(stop: Stop): string {
   );
 }
 
+export function letterAt(at: number): string {
+  return (at + 10).toString(36).toUpperCase();
+}
+
+export function lettered(options: readonly string[], limit: number): string {
+  return bullets(
+    options.slice(0, 26).map((one, at) => `**${letterAt(at)}.** ${inline(one, limit)}`),
+  );
+}
+
 export function stopReason(stop: Stop): string {
   return explain(stop).cause;
 }
@@ -317,17 +327,7 @@ export function explain(stop: Stop): Explanation {
     case "question":
       return {
         cause: `the agent asks question ${stop.number}.`,
-        detail: blocks(
-          prose(stop.text),
-          bullets(
-            stop.options
-              .slice(0, 26)
-              .map(
-                (option, at) =>
-                  `**${(at + 10).toString(36).toUpperCase()}.** ${inline(option, 1000)}`,
-              ),
-          ),
-        ),
+        detail: blocks(prose(stop.text), lettered(stop.options, 1000)),
         next: `comment \`/answer ${stop.number} <${stop.options.length > 0 ? "letter or " : ""}text>\`.`,
       };
     case "conflict":

@@ -1,13 +1,18 @@
-import { toString } from "mdast-util-to-string";
 import type { TriageRow } from "../../contracts/roles/triager/contract.ts";
 import type { Investigation } from "../../contracts/roles/wedge_investigator/contract.ts";
 import { clip } from "../../contracts/text.ts";
 import type { Item, Plan } from "../flow/plan.ts";
 import { approvable } from "../flow/stewardship/triage-commands.ts";
-import { isInTriage, stuckOf, type Choice, type Offer, type Stuck } from "../flow/stewardship/triage-state.ts";
+import {
+  isInTriage,
+  stuckOf,
+  type Choice,
+  type Offer,
+  type Stuck,
+} from "../flow/stewardship/triage-state.ts";
 import type { Stop } from "../flow/stop.ts";
 import { nameOf } from "./links.ts";
-import { blocks, bullets, fit, inline, parseMarkdown, prose, section } from "./markdown.ts";
+import { blocks, bullets, fit, inline, plain, prose, section } from "./markdown.ts";
 import { letterAt, lettered, stopMessage, stopReason } from "./stops.ts";
 
 const MOST_TRIED = 8;
@@ -31,7 +36,7 @@ export function stuckMessage(plan: Plan, item: Item, stop: Stop, account: Accoun
       `Question ${question}`,
       blocks(
         ask ? prose(clip(ask.text, 2000)) : "How should it go on?",
-        lettered(choices.map(labelOf)),
+        lettered(choices.map(labelOf), 1500),
         `Comment \`/answer ${question} <letter>\`, or \`/answer ${question} <text>\` to give the work your own direction.`,
         proposed.length > 0 &&
           `\`/approve ${question}\` takes what the triager proposes: ${proposed.join(" and ")}.`,
@@ -41,16 +46,14 @@ export function stuckMessage(plan: Plan, item: Item, stop: Stop, account: Accoun
 }
 
 export function diagnosisView({ root_cause: cause, recovery }: Investigation): string {
-  return blocks(
-    section("Diagnosis", blocks(prose(clip(cause, 3000)), `**Recovery:** ${inline(recovery, 3000)}`)),
-  );
+  return blocks(`**Diagnosis:** ${inline(cause, 3000)}`, `**Recovery:** ${inline(recovery, 3000)}`);
 }
 
 /** For the status: what a stopped item waits for, if triage has had a hand in it. */
-export function triageNote(item: Item): string | undefined {
+export function triageNote(item: Item): string | false {
   if (isInTriage(item)) return "an agent is looking into it";
   const offer = stuckOf(item)?.offer;
-  return offer && `triage asks question ${offer.question}`;
+  return offer !== undefined && `options in question ${offer.question}`;
 }
 
 export function questionOf(plan: Plan, item: Item, { ask, cause }: Stuck): string {
@@ -62,8 +65,9 @@ export function labelOf(choice: Choice): string {
   if ("direction" in choice) return `Tell the work: ${choice.direction}`;
   if ("verb" in choice)
     return choice.verb === "retry" ? "Run it again as it is." : "Take it out of the plan.";
-  const { row } = choice.move;
-  return `The triager proposes to ${deedOf(row)}. Its confidence is ${row.confidence}: ${row.rationale}`;
+  const { row, held } = choice.move;
+  const doubt = held ? `It needs your word, since ${held}` : `Its confidence is ${row.confidence}`;
+  return `The triager proposes to ${deedOf(row)}. ${doubt}. ${row.rationale}`;
 }
 
 /** Completes "to ...", in plain text. */
@@ -85,8 +89,4 @@ export function deedOf({ action, args: { issues = [], text, title } }: TriageRow
 
 export function plainStop(stop: Stop): string {
   return plain(stopReason(stop));
-}
-
-function plain(markdown: string): string {
-  return toString(parseMarkdown(markdown));
 }

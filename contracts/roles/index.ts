@@ -19,6 +19,8 @@ import { skeptic } from "./skeptic/contract.ts";
 import { specDrafter } from "./spec_drafter/contract.ts";
 import { specReviewer } from "./spec_reviewer/contract.ts";
 import { steward } from "./steward/contract.ts";
+import { triager } from "./triager/contract.ts";
+import { wedgeInvestigator } from "./wedge_investigator/contract.ts";
 
 export const roles: readonly Role[] = [
   dedupe,
@@ -39,6 +41,8 @@ export const roles: readonly Role[] = [
   prEditor,
   mergeResolver,
   assemblyFixer,
+  triager,
+  wedgeInvestigator,
   recognizer,
   steward,
 ];

@@ -5,6 +5,11 @@ import { MINUTE } from "./world/time.js";
 const ANSWERS = [
   [/asks question (\d+)/, ([, number]) => `/answer ${number} A`],
   [/your approval|\/approve/, () => "/approve"],
+  [
+    /options in question (\d+)/,
+    ([, number], chance) =>
+      chance.pick(["/retry", `/approve ${number}`, `/answer ${number} A`, `/answer ${number} B`]),
+  ],
   [/nothing to merge/, () => "/cancel"],
 ];
 
@@ -83,7 +88,7 @@ export class People {
     if (state === "ready") await (this.#findFault() ?? this.#merge());
     if (state !== "needs-you") return;
     const [pattern, answer] = ANSWERS.find(([one]) => one.test(status)) ?? [/^/, () => "/retry"];
-    await this.#command(request, answer(pattern.exec(status)));
+    await this.#command(request, answer(pattern.exec(status), this.#scene.world.chance));
   }
 
   /** Each question once, with its first option, however stale that is by now. */

@@ -123,6 +123,17 @@ function drafted({ mode, spec = refunds, open_findings }) {
   return { resolutions: open_findings.map((_, at) => ({ finding: at + 1, suppress: "Meant." })) };
 }
 
+/** A triager's result of one row. */
+export function triaged(action, fields = {}) {
+  return { actions: [{ action, confidence: "high", rationale: `I chose ${action}.`, ...fields }] };
+}
+
+export const investigation = {
+  root_cause: "The cause is unknown.",
+  recovery: "Look at the run.",
+  structural: false,
+};
+
 /** What each role does when a test's own script returns nothing. */
 const usual = {
   dedupe: () => ({ duplicates: [] }),
@@ -147,6 +158,8 @@ const usual = {
   docs_writer: () => ({ summary: "No page is outdated." }),
   docs_reviewer: () => ({ decision: "approve", summary: "True." }),
   reviewer: ({ task }) => verdict(task, "merge"),
+  triager: () => triaged("nothing"),
+  wedge_investigator: () => investigation,
 };
 
 /** A script returns this to leave no result. */

@@ -32,6 +32,7 @@ const LOOKS: Record<Look, [keyof typeof SHAPES, Tone]> = {
   verifying: ["eye", "review"],
   approved: ["tick", "good"],
   ready: ["arrow", "good"],
+  "in-triage": ["eye", "busy"],
   "needs-you": ["alert", "warn"],
   paused: ["pause", "quiet"],
   landed: ["done", "good"],

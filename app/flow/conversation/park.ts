@@ -2,18 +2,21 @@ import { isQuestion } from "../../../contracts/role.ts";
 import { waitMessage } from "../../views/messages.ts";
 import { awaitedFromPeople } from "../../views/states.ts";
 import { stopMessage, stopReason } from "../../views/stops.ts";
+import { plainStop } from "../../views/triage.ts";
 import type { Outcome } from "../effect.ts";
 import { isWork, itemsOf } from "../lookup.ts";
 import type { Item } from "../plan.ts";
+import { giveUp, takeForTriage } from "../stewardship/triage.ts";
 import type { Stop } from "../stop.ts";
 import type { Turn } from "../turn.ts";
 import { reportCheckup } from "../upkeep/checkup.ts";
 import type { Work } from "../work-state.ts";
 
-/** Stops an item until a person acts, and tells them, once for each cause. */
+/** Stops an item until a person acts, and tells them, once for each cause. Triage may have a try first. */
 export function park(turn: Turn, item: Item, stop: Stop): void {
   const { plan } = turn;
   if (plan.end || (isWork(item) && item.end)) return;
+  if (item.kind === "triage") return giveUp(turn, plainStop(stop));
   const told = itemsOf(plan).some(
     (other) =>
       other.stop &&
@@ -24,7 +27,8 @@ export function park(turn: Turn, item: Item, stop: Stop): void {
   item.stop = stop;
   const { repo, number } = plan.request;
   if (item.kind === "upkeep") reportCheckup(turn, item);
-  else if (!told) turn.send(repo, "comment", { number, body: stopMessage(plan, item, stop) });
+  else if (!told && !takeForTriage(turn, item, stop))
+    turn.send(repo, "comment", { number, body: stopMessage(plan, item, stop) });
 }
 
 /** GitHub closes the pull requests into a branch that is deleted. */

@@ -2,18 +2,30 @@ import type { Feedback } from "../../../contracts/task.ts";
 import { roleName } from "../../views/acts.ts";
 import { explain, stopReason } from "../../views/stops.ts";
 import { dropJob } from "../jobs/dropped.ts";
-import { isRequest } from "../lookup.ts";
+import { isRequest, itemsOf } from "../lookup.ts";
 import type { PlanOrder } from "../plan.ts";
 import { proposalOf } from "../planning/approval.ts";
 import { acceptGaps, stoppedAtGap } from "../review/coverage.ts";
 import { reopenRound } from "../spec/rounds.ts";
 import { defectIn, roundOf } from "../spec/state.ts";
 import { isUnasked } from "../stewardship/oversight.ts";
+import { approveProposal } from "../stewardship/triage-commands.ts";
 import type { Turn } from "../turn.ts";
 import type { Obey, Said } from "./commands.ts";
 import { rereadRequest, restart } from "./resuming.ts";
 
-export const approve: Obey = ({ plan }, said) => {
+export const approve: Obey = (turn, said) => {
+  const { plan } = turn;
+  const rival =
+    plan.clearance !== undefined ||
+    itemsOf(plan).some(({ stop }) => stop && AWAIT_APPROVAL.includes(stop.cause));
+  const proposal = approveProposal(turn, said, rival);
+  return proposal ? proposal.hint : approveWork(turn, said);
+};
+
+const AWAIT_APPROVAL = ["approval", "spec-approval", "duplicate-request", "review-gap"];
+
+const approveWork: Obey = ({ plan }, said) => {
   const { at, by: author, commentId } = said;
   const { planning } = plan;
   if (planning.stop?.cause === "duplicate-request") {

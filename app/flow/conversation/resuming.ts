@@ -6,6 +6,8 @@ import { readAgain } from "../planning/reading.ts";
 import { readRequest } from "../planning/request.ts";
 import { hasLateChecks } from "../review/checks.ts";
 import { renewRound } from "../spec/rounds.ts";
+import { answerOffer, isOfTriage } from "../stewardship/triage-commands.ts";
+import { openOffers } from "../stewardship/triage-offer.ts";
 import type { Stop } from "../stop.ts";
 import type { Work } from "../work-state.ts";
 import type { Obey, Said } from "./commands.ts";
@@ -53,15 +55,20 @@ export function rereadRequest(
     plan.request = readRequest({ ...plan.request, title, body });
 }
 
-export const answer: Obey = ({ plan }, { at, by, command }) => {
+export const answer: Obey = (turn, said) => {
+  const { plan } = turn;
+  const { at, by, command } = said;
   const parked = itemsOf(plan).flatMap((item) =>
     item.stop?.cause === "question" ? [{ item, number: item.stop.number }] : [],
   );
   // A comment may have set the work going again before its question was answered.
-  const waiting: { item?: Item; number: number }[] =
-    parked.length > 0 ? parked : plan.questions.filter((one) => !one.answer);
-  if (waiting.length === 0) return "No question is waiting for an answer.";
+  const waiting: { item?: Item; number: number }[] = [
+    ...(parked.length > 0 ? parked : plan.questions.filter((one) => !one.answer && !one.ofTriage)),
+    ...openOffers(plan).map(({ item, offer }) => ({ item, number: offer.question })),
+  ];
   const [, number, rest = ""] = /^(?:#|q)?(\d+)[:.]?\s+(\S[\s\S]*)$/i.exec(command.text) ?? [];
+  if (isOfTriage(plan, Number(number))) return answerOffer(turn, said, Number(number), rest);
+  if (waiting.length === 0) return "No question is waiting for an answer.";
   const named = waiting.find((one) => one.number === Number(number));
   const here =
     waiting.length === 1
@@ -70,8 +77,9 @@ export const answer: Obey = ({ plan }, { at, by, command }) => {
   const chosen = named ?? here;
   const typed = named ? rest : command.text;
   const question = plan.questions.find((one) => one.number === chosen?.number);
-  if (!chosen || !question || !typed)
+  if (!chosen || !question || !typed || (question.ofTriage && typed === String(question.number)))
     return `Give the question's number and your answer: \`/answer ${waiting[0]?.number} <text>\`.`;
+  if (question.ofTriage) return answerOffer(turn, said, question.number, typed);
 
   const option = /^[a-z]$/i.test(typed)
     ? question.options[Number.parseInt(typed, 36) - 10]

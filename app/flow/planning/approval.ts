@@ -9,6 +9,7 @@ import { capOf } from "../jobs/budget.ts";
 import { repoOf, worksOf } from "../lookup.ts";
 import type { Plan, Planning, PlanOrder, Proposal, Showing } from "../plan.ts";
 import { roundOf } from "../spec/state.ts";
+import { noteOfferShown } from "../stewardship/triage-offer.ts";
 import type { Reports, Turn } from "../turn.ts";
 import { adopt, situationOf, stillHolds } from "./adopt.ts";
 import { finishOrder } from "./planning.ts";
@@ -82,9 +83,10 @@ export function proposalOf({ orders: [order] }: Planning): Proposal | undefined 
   return order?.kind === "amend" ? undefined : order?.proposal;
 }
 
-export const approvalReports: Reports<Planning> = {
-  "post-proposal"({ plan }, planning, { job, commentId }) {
-    const shown = roundOf(plan)?.shown ?? proposalOf(planning);
+export const approvalReports: Reports = {
+  "post-proposal"({ plan }, _item, { job, commentId }) {
+    const shown = roundOf(plan)?.shown ?? proposalOf(plan.planning);
     if (shown?.job === job) shown.shownIn = commentId;
+    noteOfferShown(plan, job, commentId);
   },
 };

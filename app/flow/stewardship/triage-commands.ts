@@ -7,21 +7,24 @@ import { choose, openOffers, precedes } from "./triage-offer.ts";
 import type { Choice, Offer } from "./triage-state.ts";
 
 /** `text` is an option's letter, or the person's own direction. */
-export function answerOffer(turn: Turn, said: Said, number: number, text: string): string | undefined {
+export function answerOffer(
+  turn: Turn,
+  said: Said,
+  number: number,
+  text: string,
+): string | undefined {
   const open = openOffers(turn.plan).find(({ offer }) => offer.question === number);
-  if (!open) return lapsed(number);
+  if (!open) return `Question ${number} is no longer open, so nothing was done.`;
   const [, letter] = /^(?:option )?[(*`]*([a-z])[.)*`]*$/i.exec(text) ?? [];
-  const choice = letter ? open.offer.choices[Number.parseInt(letter, 36) - 10] : { direction: text };
+  const choice = letter
+    ? open.offer.choices[Number.parseInt(letter, 36) - 10]
+    : { direction: text };
   if (!choice) return `Question ${number} has no option ${letter?.toUpperCase()}.`;
   return choose(turn, said, open.item, open.offer, choice);
 }
 
 export function isOfTriage({ questions }: Plan, number: number): boolean {
   return questions.some((question) => question.number === number && question.ofTriage);
-}
-
-function lapsed(number: number): string {
-  return `Question ${number} is no longer open, so nothing was done.`;
 }
 
 /** The first remedy, and all that is no remedy. Further remedies are alternatives to the first. */
@@ -46,7 +49,8 @@ export function approveProposal(turn: Turn, said: Said, rival: boolean): { hint?
   );
   const here = meant.filter(({ item }) => item === workAt(plan, said.at));
   const [first, second] = here.length > 0 ? here : meant;
-  if (!first) return isNamed && { hint: `Question ${number} has no open proposal, so nothing was done.` };
+  if (!first)
+    return isNamed && { hint: `Question ${number} has no open proposal, so nothing was done.` };
   if (!isNamed && rival && /^(the )?(plan|spec|code|review)\b/i.test(text)) return false;
   if (!isNamed && (rival || second))
     return {

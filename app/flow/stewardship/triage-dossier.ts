@@ -1,12 +1,11 @@
-import type { SeenItem } from "../../../contracts/stewardship.ts";
 import { clip, tail } from "../../../contracts/text.ts";
 import { stopDetail } from "../../views/stops.ts";
 import { plainStop } from "../../views/triage.ts";
 import { openConcerns } from "../building/concerns.ts";
-import { isWork } from "../lookup.ts";
+import { isWork, required } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
 import type { Work } from "../work-state.ts";
-import { seenItems } from "./seen.ts";
+import { seenItemOf, seenItems } from "./seen.ts";
 import type { Findings } from "./triage-state.ts";
 
 const TEXT_LIMIT = 2000;
@@ -21,17 +20,11 @@ interface Happening {
   log?: string;
 }
 
-/** An item with no issue of its own goes by the request. */
-export function seenAs(plan: Plan, item: Item): SeenItem | undefined {
-  const issue = item.kind === "child" && !item.inline ? item.issue?.number : plan.request.number;
-  if (item.repo !== plan.request.repo) return undefined;
-  return seenItems(plan).find((one) => one.issue === issue);
-}
-
-export function findingsOn(plan: Plan, item: Item): Findings | undefined {
-  const { stop, stoppedAt = 0 } = item;
-  const seen = seenAs(plan, item);
-  if (!stop || !seen) return undefined;
+export function findingsOn(plan: Plan, item: Item): Findings {
+  const stop = required(item.stop, "the stop in triage");
+  const seen = seenItemOf(plan, item);
+  // Issue numbers mean nothing in another repository, and what they stand for may be private.
+  const isHome = item.repo === plan.request.repo;
   const happenings: Happening[] = [
     ...(isWork(item) ? pastOf(item) : []),
     {
@@ -42,15 +35,18 @@ export function findingsOn(plan: Plan, item: Item): Findings | undefined {
     },
   ];
   // A plan keeps the order of its cycles, but not their times.
-  const time = new Date(stoppedAt).toISOString();
+  const time = new Date(item.stoppedAt ?? 0).toISOString();
   return {
     stuck: {
       ...seen,
-      kind: !isWork(item) ? "planning" : "inline" in item && item.inline ? "only-child" : item.kind,
+      kind: kindOf(item, isHome),
+      state: "stuck",
+      stopped_because: plainStop(stop),
+      waits_for: isHome ? seen.waits_for : [],
       cause: stop.cause,
       detail: clip(stopDetail(stop), TEXT_LIMIT),
     },
-    neighbours: seenItems(plan).filter(({ issue }) => issue !== seen.issue),
+    neighbours: seenItems(plan).filter(({ issue }) => isHome && issue !== seen.issue),
     events: happenings.map(({ id, kind, text }) => ({
       id,
       time,
@@ -58,8 +54,16 @@ export function findingsOn(plan: Plan, item: Item): Findings | undefined {
       request: plan.request.number,
       text: clip(text, TEXT_LIMIT),
     })),
-    logs: happenings.flatMap(({ id, log }) => (log ? { event: id, text: tail(log, LOG_LIMIT) } : [])),
+    logs: happenings.flatMap(({ id, log }) =>
+      log ? { event: id, text: tail(log, LOG_LIMIT) } : [],
+    ),
   };
+}
+
+function kindOf(item: Item, isHome: boolean): Findings["stuck"]["kind"] {
+  if (item.kind !== "child") return item.kind === "plan-pull" ? item.kind : "planning";
+  if (!isHome) return "child-in-another-repository";
+  return item.issue ? "child" : "only-child";
 }
 
 function pastOf(work: Work): Happening[] {

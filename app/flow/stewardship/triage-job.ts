@@ -1,9 +1,8 @@
 import { isQuestion } from "../../../contracts/role.ts";
 import {
-  actsAlone,
   checkEvidence,
   hasAnswer,
-  issueIn,
+  isRemedy,
   type TriageRow,
 } from "../../../contracts/roles/triager/contract.ts";
 import { issueFor } from "../../../contracts/roles/wedge_investigator/contract.ts";
@@ -15,10 +14,15 @@ import { commonTask, type JobRule } from "../jobs/lifecycle.ts";
 import { isWork, planSource, required } from "../lookup.ts";
 import type { Item } from "../plan.ts";
 import type { Turn } from "../turn.ts";
-import { fileFor, makeMove } from "./triage-moves.ts";
+import { fileOnce, twinOf } from "./filing.ts";
+import { record } from "./record.ts";
+import { signal } from "./signals.ts";
+import { makeMove, whyProposed } from "./triage-moves.ts";
 import { handOver } from "./triage-offer.ts";
 import { historyOf, type Findings, type Rung, type Triage } from "./triage-state.ts";
 import { giveUp, itemInTriage } from "./triage.ts";
+
+const NO_RESULT = "it gave no valid result.";
 
 /** A finished job, and the item that it was about. */
 interface Look extends Pick<Outcome, "notes"> {
@@ -52,17 +56,17 @@ const triage: JobRule<"triage", Triage> = {
     const item = itemInTriage(turn.plan);
     const { findings, roles = [] } = owner.sitting ?? {};
     if (!item || !findings || failure)
-      return giveUp(turn, failure && `its job failed (${failure.cause}). ${clip(failure.detail, 200)}`);
+      return giveUp(
+        turn,
+        failure && `its job failed (${failure.cause}). ${clip(failure.detail, 200)}`,
+      );
     owner.sitting = undefined;
     const look = { item, findings, notes };
     const rows = result && !isQuestion(result) ? result.actions : undefined;
     const hasTriager = roles.includes("triager");
-    if (hasTriager) takeRows(turn, look, rows);
-    // After a remedy, an item that is still stopped comes up again, for the next rung.
-    if (hasTriager && hasAnswer(rows ?? [], findings)) {
-      if (item.stuck?.ask) handOver(turn, item);
-      return;
-    }
+    const hasActed = hasTriager && takeRows(turn, look, rows);
+    // If a remedy leaves the item stopped, or was dropped, it comes up again for the next rung.
+    if (hasTriager && hasAnswer(rows ?? [])) return hasActed ? undefined : handOver(turn, item);
     if (roles.includes("wedge_investigator")) takeInvestigation(turn, look);
     handOver(turn, item);
   },
@@ -70,43 +74,49 @@ const triage: JobRule<"triage", Triage> = {
 
 export const triageJobs = { triage };
 
-function takeRows(turn: Turn, look: Look, rows: TriageRow[] | undefined): void {
+/** Returns whether a remedy was attempted. */
+function takeRows(turn: Turn, look: Look, rows: TriageRow[] | undefined): boolean {
   const { item, findings, notes } = look;
+  const role = "triager";
   const stuck = required(item.stuck, "the stop in triage");
   const { tried } = historyOf(turn.plan, item);
   const faults = (notes?.dropped_rows ?? []).map(({ row, because }) => {
-    record(turn, { role: "triager", text: "sent a bad row", rationale: row, evidence: [], dropped: because });
+    record(turn, { role, text: "a bad row", rationale: row, evidence: [], dropped: because });
     return because;
   });
-  let sound = 0;
+  const badRows = faults.length;
+  let hasActed = false;
+  let hasRemedied = false;
   for (const row of rows ?? []) {
-    const { action, args, rationale } = row;
-    const move = {
-      row,
-      version: findings.stuck.version,
-      evidence: cited(findings, row.evidence),
-      twin: twinOf(look, issueIn(row)?.title),
-    };
-    const note = (text: string): void =>
-      record(turn, { role: "triager", text, rationale, evidence: move.evidence });
+    const { action, args, confidence, rationale } = row;
+    const evidence = cited(findings, row.evidence);
+    const twin = twinOf(notes, args.title ?? "");
+    const move = { row, version: findings.stuck.version, evidence, twin };
+    const deed = { role, text: deedOf(row), rationale, evidence } as const;
+    const held = confidence === "high" ? whyProposed(turn.plan, item, row) : undefined;
     if (action === "nothing") {
-      note("found nothing to do");
+      record(turn, deed);
       tried.push(`The triager found nothing to do: ${rationale}`);
     } else if (action === "ask_person") {
-      note("asked a person");
+      record(turn, deed);
       stuck.ask ??= { text: args.question ?? "", options: args.options ?? [] };
-    } else if (actsAlone(row, findings)) {
-      const dropped = makeMove(turn, item, move);
-      tried.push(`The triager chose to ${deedOf(row)}. ${dropped ? `That was dropped: ${dropped}` : rationale}`);
-      if (dropped) faults.push(dropped);
-      if (dropped) continue;
+    } else if (hasRemedied && isRemedy(row)) {
+      record(turn, { ...deed, dropped: "an earlier remedy was carried out" });
+    } else if (confidence !== "high" || held) {
+      record(turn, { ...deed, text: `propose to ${deed.text}` });
+      stuck.proposals.push({ ...move, held });
     } else {
-      note(`proposed to ${deedOf(row)}`);
-      stuck.proposals.push(move);
+      const dropped = makeMove(turn, item, move);
+      const sequel = dropped ? `That was dropped, because ${dropped}.` : rationale;
+      tried.push(`The triager chose to ${deed.text}. ${sequel}`);
+      if (dropped) faults.push(dropped);
+      hasActed ||= isRemedy(row);
+      hasRemedied ||= isRemedy(row) && !dropped;
     }
-    sound += 1;
   }
-  settle(turn, look, "triager", !rows ? "It gave no valid result." : sound > 0 ? undefined : faults[0]);
+  const isAllDropped = faults.length === badRows + (rows?.length ?? 0);
+  settle(turn, look, role, rows ? (isAllDropped ? faults[0] : undefined) : NO_RESULT);
+  return hasActed;
 }
 
 function takeInvestigation(turn: Turn, look: Look): void {
@@ -115,13 +125,17 @@ function takeInvestigation(turn: Turn, look: Look): void {
   const found = notes?.investigation;
   const [invented] = checkEvidence(found?.evidence ?? [], "evidence", findings);
   if (!found || invented)
-    return settle(turn, look, role, invented ? `It ${invented.problem}` : "It gave no valid result.");
-  const grounds = { role, rationale: found.root_cause, evidence: cited(findings, found.evidence) } as const;
+    return settle(turn, look, role, invented ? `it ${invented.problem}` : NO_RESULT);
+  const grounds = {
+    role,
+    rationale: found.root_cause,
+    evidence: cited(findings, found.evidence),
+  } as const;
   historyOf(turn.plan, item).diagnosis = { ...found, cause: required(item.stop, "the stop").cause };
-  record(turn, { ...grounds, text: "gave a diagnosis" });
+  record(turn, { ...grounds, text: "diagnose the stop" });
   if (found.structural) {
     const issue = issueFor(found);
-    fileFor(turn, grounds, issue, twinOf(look, issue.title));
+    fileOnce(turn, { ...grounds, issue, twin: twinOf(notes, issue.title) }, item.repo);
   }
   settle(turn, look, role);
 }
@@ -132,20 +146,15 @@ function settle(turn: Turn, { item, findings }: Look, role: Rung, fault?: string
   (seen[findings.stuck.cause] ??= []).push(role);
   if (fault) {
     tried.push(`The ${role.replace("wedge_", "")}'s result was rejected: ${fault}`);
-    record(turn, { role, text: "ended its look", rationale: "", evidence: [], dropped: fault });
+    record(turn, { role, text: "its result", rationale: "", evidence: [], dropped: fault });
   }
   signal(turn, {
     kind: fault ? "rejected" : "accepted",
     role,
-    request: turn.plan.request.number,
-    text: fault ?? `It looked at #${findings.stuck.issue}.`,
+    text: `It looked at #${findings.stuck.issue}.${fault && item.repo === turn.plan.request.repo ? ` ${fault}` : ""}`,
   });
 }
 
 function cited({ events }: Findings, ids: string[]): Event[] {
   return events.filter(({ id }) => ids.includes(id));
-}
-
-function twinOf({ notes }: Look, title: string | undefined): number | undefined {
-  return notes?.twins?.find((twin) => twin.title === title)?.issue;
 }

@@ -1,15 +1,16 @@
+import { isRemedy } from "../../../contracts/roles/triager/contract.ts";
 import { stopMessage } from "../../views/stops.ts";
 import { labelOf, questionOf, stuckMessage } from "../../views/triage.ts";
 import type { Said } from "../conversation/commands.ts";
+import { takeOut } from "../conversation/control.ts";
 import { referBack } from "../conversation/feedback.ts";
 import { restart } from "../conversation/resuming.ts";
-import { withdraw } from "../integration/by-hand.ts";
 import { isWork, itemsOf, numbersOf } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
 import { readAgain } from "../planning/reading.ts";
 import type { Turn } from "../turn.ts";
 import { makeMove } from "./triage-moves.ts";
-import { stuckOf, triageOf, type Choice, type Offer } from "./triage-state.ts";
+import { diagnosisOf, stuckOf, triageOf, type Choice, type Offer } from "./triage-state.ts";
 
 const TOO_EARLY = "You wrote that before the options were shown. Read them, and comment again.";
 
@@ -21,13 +22,16 @@ export function handOver(turn: Turn, item: Item): void {
   stuck.told = true;
   const { repo, number } = plan.request;
   const history = plan.triage?.histories[item.id];
-  if (!history) return turn.send(repo, "comment", { number, body: stopMessage(plan, item, item.stop) });
+  if (!history)
+    return turn.send(repo, "comment", { number, body: stopMessage(plan, item, item.stop) });
 
-  const diagnosis = history.diagnosis?.cause === stuck.cause ? history.diagnosis : undefined;
+  const diagnosis = diagnosisOf(plan, item);
   const reruns = stuck.proposals.some(({ row }) => row.action === "requeue");
   const choices: Choice[] = [
     ...stuck.proposals.map((move) => ({ move })),
-    ...[...(stuck.ask?.options ?? []), diagnosis?.direction ?? []].flat().map((direction) => ({ direction })),
+    ...[...(stuck.ask?.options ?? []), diagnosis?.direction ?? []]
+      .flat()
+      .map((direction) => ({ direction })),
     ...(reruns ? [] : [{ verb: "retry" } as const]),
     ...(item.kind === "child" && !item.inline ? [{ verb: "cancel" } as const] : []),
   ];
@@ -61,32 +65,51 @@ export function noteOfferShown(plan: Plan, key: string, commentId: number): void
 }
 
 /** Comment ids only ever grow, but those of reviews are another series. */
-export function precedes({ commentId, saidAt }: Said, { stoppedAt = 0 }: Item, offer: Offer): boolean {
+export function precedes(
+  { commentId, saidAt }: Said,
+  { stoppedAt = 0 }: Item,
+  offer: Offer,
+): boolean {
   const { shownIn = Infinity } = offer;
   return commentId > 0 ? commentId < shownIn : saidAt < stoppedAt || shownIn === Infinity;
 }
 
 /** Applies what a person chose. Returns why it could not be, if so. */
-export function choose(turn: Turn, said: Said, item: Item, offer: Offer, choice: Choice): string | undefined {
+export function choose(
+  turn: Turn,
+  said: Said,
+  item: Item,
+  offer: Offer,
+  choice: Choice,
+): string | undefined {
   const { plan } = turn;
   if (precedes(said, item, offer)) return TOO_EARLY;
   const { by } = said;
   if ("move" in choice) {
-    const dropped = makeMove(turn, item, choice.move, by);
-    if (dropped) return `Nothing was done: ${dropped}`;
+    if (choice.move.made) return "That option has been chosen before, so nothing was done.";
     choice.move.made = true;
+    const dropped = makeMove(turn, item, choice.move, by);
+    if (dropped)
+      return `Nothing was done, because ${dropped}. Choose another option, or give the command yourself.`;
     return stuckOf(item) && !isRemedy(choice.move.row)
       ? `That is done. The work is still stopped, and question ${offer.question} is still open.`
       : undefined;
   }
-  if ("verb" in choice && choice.verb === "cancel" && item.kind === "child") return void withdraw(item);
+  if ("verb" in choice && choice.verb === "cancel" && item.kind === "child")
+    return void takeOut(item, said, { done: false });
   readAgain(plan);
   restart(plan, item);
   return "direction" in choice ? direct(turn, said, item, offer, choice.direction) : undefined;
 }
 
 /** Every later task has it as an answer. The work also has it as a concern, to act on. */
-function direct(turn: Turn, said: Said, item: Item, offer: Offer, text: string): string | undefined {
+function direct(
+  turn: Turn,
+  said: Said,
+  item: Item,
+  offer: Offer,
+  text: string,
+): string | undefined {
   const { questions, request } = turn.plan;
   for (const question of questions)
     if (question.number === offer.question) question.answer = { text, author: said.by };

@@ -34,7 +34,7 @@ export type Findings = Required<Pick<Dossier, "stuck" | "neighbours" | "events" 
 export interface History {
   jobs: number;
   /** The roles that have had their look at each cause. */
-  seen: Partial<Record<Stop["cause"], Rung[]>>;
+  seen: Record<string, Rung[]>;
   /** In plain text. */
   tried: string[];
   diagnosis?: Investigation & { cause: Stop["cause"] };
@@ -58,6 +58,10 @@ export interface Move {
   evidence: Event[];
   /** The issue that already covers the one that it would file. */
   twin?: number;
+  /** Why it was left to a person although the triager was sure. */
+  held?: string;
+  /** A person has chosen it. */
+  made?: boolean;
 }
 
 export interface Offer {
@@ -81,6 +85,11 @@ export function isInTriage(item: Item): boolean {
 
 export function awaitsPerson(item: Item): boolean {
   return item.stop !== undefined && !isInTriage(item);
+}
+
+export function diagnosisOf({ triage }: Plan, { id, stop }: Item): Investigation | undefined {
+  const diagnosis = triage?.histories[id]?.diagnosis;
+  return diagnosis?.cause === stop?.cause ? diagnosis : undefined;
 }
 
 export function triageOf(plan: Plan): Triage {

@@ -1,4 +1,3 @@
-import { plainStop } from "../../views/triage.ts";
 import { capOf, RESOURCES } from "../jobs/budget.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { queueJob } from "../jobs/lifecycle.ts";
@@ -83,15 +82,14 @@ function isOvertaken(plan: Plan, item: Item): boolean {
 function mayLookAt(plan: Plan, item: Item): boolean {
   const { sitting, job, histories = {} } = plan.triage ?? {};
   if (isPaused(plan, item)) return false;
-  if (sitting?.item === item.id && job?.reserved) return true;
+  if (sitting?.item === item.id && job?.commit) return true;
   const jobs = Object.values(histories).reduce((sum, history) => sum + history.jobs, 0);
   return (
     !plan.delay &&
     RESOURCES.every((resource) => plan.spent[resource] < capOf(plan)[resource]) &&
     jobs < JOBS_PER_PLAN &&
     (histories[item.id]?.jobs ?? 0) < JOBS_PER_ITEM &&
-    rungsLeft(plan, item).length > 0 &&
-    findingsOn(plan, item) !== undefined
+    rungsLeft(plan, item).length > 0
   );
 }
 
@@ -123,13 +121,12 @@ export function itemInTriage(plan: Plan): Item | undefined {
 }
 
 /** Ends the sitting and tells the person, with the `trouble` if triage itself went wrong. */
-export function giveUp(turn: Turn, trouble?: string | Stop): void {
+export function giveUp(turn: Turn, trouble?: string): void {
   const { plan } = turn;
   const item = itemInTriage(plan);
   rise(turn, triageOf(plan));
   if (!item) return;
-  const why = typeof trouble === "object" ? plainStop(trouble) : trouble;
-  if (why) historyOf(plan, item).tried.push(`Triage did not finish: ${why}`);
+  if (trouble) historyOf(plan, item).tried.push(`Triage did not finish: ${trouble}`);
   handOver(turn, item);
 }
 

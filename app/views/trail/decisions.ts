@@ -76,7 +76,7 @@ function jobNews(before: Plan, fact: Fact, after: Plan): Entry | undefined {
   const item = itemsOf(before).find(({ id }) => id === pending?.item);
   if (fact.type === "effect-done" && item) {
     const job = (): string =>
-      `the ${item.job?.kind ?? "dropped"} job${item.kind === "planning" ? "" : ` for ${plainName(before, item)}`}`;
+      `the ${item.job?.kind ?? "dropped"} job${item.kind === "planning" || item.kind === "triage" ? "" : ` for ${plainName(before, item)}`}`;
     if (pending?.type === "dispatch") {
       const { runUrl } = fact.result as EffectResult<"dispatch">;
       return { kind: "job", text: `started ${job()}`, runUrl };

@@ -1,16 +1,16 @@
 import * as z from "zod";
 import { list, text } from "../../fields.ts";
+import { openWorkField } from "../../open-work.ts";
 import { when, type Finding, type Role } from "../../role.ts";
-import { event, issueToFile, seenItem } from "../../stewardship.ts";
+import { surplusRows } from "../../rows.ts";
+import { event, issueToFile, seenItem, type IssueToFile } from "../../stewardship.ts";
 import { baseTask } from "../../task.ts";
 import prompt from "./prompt.md";
-
-export const MAX_ACTIONS = 5;
 
 export const triageTask = baseTask.extend({
   stuck: seenItem
     .extend({
-      kind: z.enum(["planning", "child", "only-child", "plan-pull"]),
+      kind: z.enum(["planning", "child", "only-child", "child-in-another-repository", "plan-pull"]),
       cause: z.string(),
       detail: z.string(),
     })
@@ -19,8 +19,9 @@ export const triageTask = baseTask.extend({
   neighbours: list(seenItem, "The rest of its plan."),
   events: list(event, "What has happened to it, oldest first. Cite only these ids."),
   tried: list(z.string(), "What has been done about its stops already, which was not enough."),
+  open_work: openWorkField,
 });
-export type TriageTask = z.infer<typeof triageTask>;
+type TriageTask = z.infer<typeof triageTask>;
 
 export const evidenceField = list(z.string(), "The ids of the events that this rests on.");
 
@@ -64,7 +65,7 @@ const row = z.object({
 export type TriageRow = z.infer<typeof row>;
 
 const result = z.object({
-  actions: z.array(row).max(MAX_ACTIONS).describe("What to do about the item, best first."),
+  actions: z.array(row).describe("What to do about the item, best first."),
 });
 
 export const triager: Role<TriageTask, z.infer<typeof result>> = {
@@ -72,19 +73,26 @@ export const triager: Role<TriageTask, z.infer<typeof result>> = {
   prompt,
   writes: false,
   mayAsk: false,
+  lenient: { actions: "drop" },
   task: triageTask,
   result,
-  check: ({ actions }, given) =>
-    actions.flatMap((one, at) => [
+  check: ({ actions }, given) => [
+    ...surplusRows("actions", actions),
+    ...actions.flatMap((one, at) => [
       ...NEEDED_ARGS[one.action].flatMap((name) =>
         when(!one.args[name], `actions[${at}].args.${name}`, `is needed for ${one.action}.`),
       ),
       ...(given ? checkEvidence(one.evidence, `actions[${at}].evidence`, given) : []),
       ...(given?.stuck ? checkFit(one, `actions[${at}]`, given.stuck) : []),
     ]),
+  ],
 };
 
-export function checkEvidence(ids: string[], field: string, { events }: TriageTask): Finding[] {
+export function checkEvidence(
+  ids: string[],
+  field: string,
+  { events }: Pick<TriageTask, "events">,
+): Finding[] {
   const invented = ids.filter((cited) => events.every(({ id }) => id !== cited));
   return when(invented.length > 0, field, `cites what is not in \`events\`: ${invented.join()}.`);
 }
@@ -98,7 +106,7 @@ function checkFit(
     when(!fits, `${field}.action`, `cannot be ${action}, which is only for ${what}.`);
   switch (action) {
     case "abandon_orphan":
-      return onlyIf(cause === "orphaned", "a child whose `cause` is orphaned");
+      return onlyIf(kind === "child" && cause === "orphaned", "a child whose `cause` is orphaned");
     case "close_finished":
       return onlyIf(kind === "child", "a child with an issue of its own");
     case "propose_amendment":
@@ -119,15 +127,13 @@ export function isRemedy({ action }: TriageRow): boolean {
   return !["pass_to_recognizer", "file_issue", "ask_person", "nothing"].includes(action);
 }
 
-/** Running these again renews a budget, which only a person may do. */
-const OUT_OF_BUDGET = ["refer-backs", "detours", "qa", "spend-limit"];
-
-export function actsAlone({ action, confidence }: TriageRow, { stuck }: TriageTask): boolean {
-  const reruns = action === "requeue" || action === "drop_dependency";
-  return confidence === "high" && !(reruns && OUT_OF_BUDGET.includes(stuck?.cause ?? ""));
+/** Without an answer, the item goes on to the investigator. */
+export function hasAnswer(rows: readonly TriageRow[]): boolean {
+  return rows.some(
+    (one) => one.confidence === "high" && (isRemedy(one) || one.action === "ask_person"),
+  );
 }
 
-/** Without an answer, the item goes on to the investigator. */
-export function hasAnswer(rows: readonly TriageRow[], task: TriageTask): boolean {
-  return rows.some((one) => actsAlone(one, task) && (isRemedy(one) || one.action === "ask_person"));
+export function issueIn({ action, args: { title, body } }: TriageRow): IssueToFile | undefined {
+  return action === "file_issue" && title && body ? { title, body } : undefined;
 }

@@ -1,5 +1,13 @@
 import { protectedMatcher } from "../../../contracts/protected-paths.ts";
-import { doneWith, plan, refunds, verdict, verifying } from "../../support/agent.js";
+import {
+  doneWith,
+  investigation,
+  triaged,
+  plan,
+  refunds,
+  verdict,
+  verifying,
+} from "../../support/agent.js";
 import { draftSpec, NO_FAULT } from "./specs.js";
 
 /**
@@ -83,5 +91,6 @@ export const usualAgents = {
       ],
     },
   }),
+  triage: () => ({ result: triaged("nothing"), notes: { investigation } }),
   retitle: () => ({ result: { pr_title: "feat: add the files" } }),
 };
