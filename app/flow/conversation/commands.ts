@@ -28,7 +28,8 @@ export interface Said extends Omit<FactOf<"command">, "commands"> {
 /** Returns one helpful line when the command does not apply, or does not act at once. */
 export type Obey = (turn: Turn, said: Said) => string | undefined;
 
-const commands: Record<Command["verb"], Obey> = {
+/** Built when it is needed, since `/answer` and `/approve` obey other commands and so import this. */
+const commands = (): Record<Command["verb"], Obey> => ({
   plan: () => "This is part of a plan already. To change the plan, use `/replan <text>`.",
   approve,
   "refer-back": referBack,
@@ -53,7 +54,7 @@ const commands: Record<Command["verb"], Obey> = {
     command.text
       ? `Did you mean \`${command.bare ? "/" : "/planloom "}${command.text}\`? Nothing was done.`
       : "That is no command of Planloom's. `/planloom help` lists them.",
-};
+});
 
 const GUEST_VERBS: readonly Command["verb"][] = [
   "review",
@@ -107,7 +108,7 @@ export function obey(
 }
 
 export const obeyOne: Obey = (turn, said) =>
-  whyNot(turn.plan, said) ?? commands[said.command.verb](turn, said);
+  whyNot(turn.plan, said) ?? commands()[said.command.verb](turn, said);
 
 function whyNot(plan: Plan, { command: { verb }, subject }: Said): string | undefined {
   if (verb === "help" || verb === "unknown" || verb === "steward") return undefined;

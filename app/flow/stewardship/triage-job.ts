@@ -16,7 +16,7 @@ import type { Item } from "../plan.ts";
 import type { Turn } from "../turn.ts";
 import { fileOnce, twinOf } from "./filing.ts";
 import { record } from "./record.ts";
-import { signal } from "./signals.ts";
+import { signal, signatureOfStop } from "./signals.ts";
 import { makeMove, whyProposed } from "./triage-moves.ts";
 import { handOver } from "./triage-offer.ts";
 import { historyOf, type Findings, type Rung, type Triage } from "./triage-state.ts";
@@ -87,7 +87,8 @@ function takeRows(turn: Turn, look: Look, rows: TriageRow[] | undefined): boolea
   const badRows = faults.length;
   let hasActed = false;
   let hasRemedied = false;
-  for (const row of rows ?? []) {
+  // Remedies go last, since they end the stop that the other rows are about.
+  for (const row of (rows ?? []).toSorted((a, b) => Number(isRemedy(a)) - Number(isRemedy(b)))) {
     const { action, args, confidence, rationale } = row;
     const evidence = cited(findings, row.evidence);
     const twin = twinOf(notes, args.title ?? "");
@@ -135,7 +136,8 @@ function takeInvestigation(turn: Turn, look: Look): void {
   record(turn, { ...grounds, text: "diagnose the stop" });
   if (found.structural) {
     const issue = issueFor(found);
-    fileOnce(turn, { ...grounds, issue, twin: twinOf(notes, issue.title) }, item.repo);
+    const twin = twinOf(notes, issue.title);
+    fileOnce(turn, { ...grounds, issue, twin, signature: signatureOfStop(item) }, item.repo);
   }
   settle(turn, look, role);
 }

@@ -7,7 +7,7 @@ import { whyHeld } from "./guards.ts";
 import { perform } from "./perform.ts";
 import { record } from "./record.ts";
 import { seenItemOf } from "./seen.ts";
-import { signal } from "./signals.ts";
+import { signal, signatureOfStop } from "./signals.ts";
 import type { Move } from "./triage-state.ts";
 
 const RETRY = { verb: "retry" } as const;
@@ -53,13 +53,13 @@ export function makeMove(
   const toFile = issueIn(row);
   if (toFile) {
     record(turn, { ...grounds, text: `file the issue “${toFile.title}”` });
-    fileOnce(turn, { ...grounds, issue: toFile, twin }, item.repo);
+    fileOnce(turn, { ...grounds, issue: toFile, twin, signature: signatureOfStop(item) }, item.repo);
   }
   if (row.action === "pass_to_recognizer") {
     record(turn, { ...grounds, text: `pass #${issue} to the recognizer` });
     // What happens in another repository may be private.
     const why = item.repo === turn.plan.request.repo ? ` ${row.rationale}` : "";
-    signal(turn, { kind: "passed-on", text: `The triager passed on #${issue}.${why}` });
+    signal(turn, { kind: "passed-on", text: `The triager passed on #${issue}.${why}`, signature: signatureOfStop(item) });
   }
   for (const [at, operation] of operationsFor(item, row).entries()) {
     if (at > 0 && operation === RETRY && !item.stop) break;

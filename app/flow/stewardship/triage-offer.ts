@@ -1,3 +1,5 @@
+import { seenItemOf } from "./seen.ts";
+import { signal, signatureOfStop } from "./signals.ts";
 import { isRemedy } from "../../../contracts/roles/triager/contract.ts";
 import { stopMessage } from "../../views/stops.ts";
 import { labelOf, questionOf, stuckMessage } from "../../views/triage.ts";
@@ -21,6 +23,12 @@ export function handOver(turn: Turn, item: Item): void {
   if (!item.stop || !stuck || stuck.told) return;
   stuck.told = true;
   const { repo, number } = plan.request;
+  const issue = seenItemOf(plan, item).issue;
+  signal(turn, {
+    kind: "stuck",
+    text: `#${issue} is stuck (${stuck.cause}), and waits for a person.`,
+    signature: signatureOfStop(item),
+  });
   const history = plan.triage?.histories[item.id];
   if (!history)
     return turn.send(repo, "comment", { number, body: stopMessage(plan, item, item.stop) });
