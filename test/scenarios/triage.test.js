@@ -6,7 +6,7 @@ test("one job runs the triager, drops the row that it never mends, and runs the 
   const issue = { title: "The implementer submits nothing", body: "Its tool is missing." };
   const s = await scenario({
     settings: { stewardship: { recognizer: false, steward: false } },
-    agents: {
+    agent: {
       implementer: ({ task }) => (task.answers.length === 0 ? SILENCE : undefined),
       triager: () => ({
         actions: [

@@ -125,22 +125,26 @@ test("closing a child needs a writer's word, given after it was proposed", async
   expect(s.plan().children[0].takenOut.done).toBe(true);
 });
 
-test("a doubtful remedy is a proposal, which is not confused with held code", async () => {
+test("a doubtful remedy is a proposal, which is not confused with a plan to approve", async () => {
   const s = await stuck({
-    settings: { hold_code: true },
+    settings: { plan_approval: "manual" },
+    agents: { plan: ({ task }) => ({ result: task.mode === "new" ? plan("a", "b") : plan("c") }) },
     triage: () => ({
       result: triaged("requeue", { confidence: "medium" }),
       notes: { investigation },
     }),
   });
-  await s.told();
-  await s.until(() => s.plan().clearance?.shownIn);
+  await s.reach("needs-you");
+  await s.say(1, "/approve");
+  await s.until(() => s.stops().length === 2);
+  await s.say(1, "/add One more.");
+  await s.until(() => s.stops().length === 3);
   expect(await s.reply("/approve")).toContain("More than one thing awaits approval");
   await s.reply("/approve 1");
   expect(await s.reply("/approve 1")).toContain("no open proposal");
-  expect([s.plan().children[0].stop, s.plan().cleared]).toEqual([undefined, []]);
-  await s.reply("/approve code");
-  expect(s.plan().cleared).not.toEqual([]);
+  expect([s.plan().children[0].stop, s.plan().children.length]).toEqual([undefined, 2]);
+  await s.reply("/approve plan");
+  expect(s.plan().children).toHaveLength(3);
 });
 
 test("a row with invented evidence is dropped, and the rest go on", async () => {
