@@ -136,7 +136,7 @@ test("a doubtful remedy is a proposal, which is not confused with a plan to appr
   });
   await s.reach("needs-you");
   await s.say(1, "/approve");
-  await s.until(() => s.stops().length === 2);
+  await s.until(() => s.paid("implement").length > 0);
   await s.say(1, "/add One more.");
   await s.until(() => s.stops().length === 3);
   expect(await s.reply("/approve")).toContain("More than one thing awaits approval");
