@@ -26,9 +26,13 @@ test("one job runs the triager, drops the row that it never mends, and runs the 
   await s.request();
 
   expect(s.runs("triager")[1].rejection).toContain("actions[0].evidence: cites what is not in");
-  expect(s.runs("wedge_investigator")[0].task.tried).toEqual([expect.stringContaining("propose_amendment")]);
+  expect(s.runs("wedge_investigator")[0].task.tried).toEqual([
+    expect.stringContaining("propose_amendment"),
+  ]);
   expect(s.messages()).toEqual([
-    expect.stringMatching(/no valid result[^]*cannot find its tool[^]*\*\*A\.\*\* The triager proposes to amend/),
+    expect.stringMatching(
+      /no valid result[^]*cannot find its tool[^]*\*\*A\.\*\* The triager proposes to amend/,
+    ),
   ]);
   expect(s.repo.issues.filter(({ title }) => title === issue.title)).toHaveLength(1);
 

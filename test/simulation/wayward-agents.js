@@ -1,6 +1,6 @@
 import { child, plan, referBack, refunds, verdict, verifying } from "../support/agent.js";
-import { waywardWatchers } from "./wayward-watchers.js";
 import { randomTriage } from "./wayward-triage.js";
+import { waywardWatchers } from "./wayward-watchers.js";
 import { usualAgents } from "./world/agents.js";
 import { CLASH, draftSpec, NO_FAULT } from "./world/specs.js";
 
@@ -68,7 +68,12 @@ const turns = {
 
 /** Agents that plan at random, and that ask, object or fail whenever `strikes` says so. */
 export function waywardAgents(chance, strikes) {
-  const usual = { ...usualAgents, plan: planner(chance), triage: randomTriage(chance), ...waywardWatchers(chance) };
+  const usual = {
+    ...usualAgents,
+    plan: planner(chance),
+    triage: randomTriage(chance),
+    ...waywardWatchers(chance),
+  };
   const script = (kind) => (run) => {
     if (strikes("jobFails", run.job.id))
       return {

@@ -61,6 +61,12 @@ export function signalChanges(turn: Turn, before: Plan | undefined, fact: Fact):
   if (plan.end) signal(turn, { kind: "ended", text: `The plan ended as ${plan.end}.` });
 }
 
+/** The signature under which an item's stop is signalled. */
+export function signatureOfStop(item: Item): string | undefined {
+  const trouble = newStop(item, undefined);
+  return trouble && signatureOf(trouble.cause, trouble.gist);
+}
+
 function signalTrouble(turn: Turn, item: Item, { cause, what, gist, stops }: Trouble): void {
   const { plan } = turn;
   const signature = signatureOf(cause, gist);

@@ -53,13 +53,21 @@ export function makeMove(
   const toFile = issueIn(row);
   if (toFile) {
     record(turn, { ...grounds, text: `file the issue “${toFile.title}”` });
-    fileOnce(turn, { ...grounds, issue: toFile, twin, signature: signatureOfStop(item) }, item.repo);
+    fileOnce(
+      turn,
+      { ...grounds, issue: toFile, twin, signature: signatureOfStop(item) },
+      item.repo,
+    );
   }
   if (row.action === "pass_to_recognizer") {
     record(turn, { ...grounds, text: `pass #${issue} to the recognizer` });
     // What happens in another repository may be private.
     const why = item.repo === turn.plan.request.repo ? ` ${row.rationale}` : "";
-    signal(turn, { kind: "passed-on", text: `The triager passed on #${issue}.${why}`, signature: signatureOfStop(item) });
+    signal(turn, {
+      kind: "passed-on",
+      text: `The triager passed on #${issue}.${why}`,
+      signature: signatureOfStop(item),
+    });
   }
   for (const [at, operation] of operationsFor(item, row).entries()) {
     if (at > 0 && operation === RETRY && !item.stop) break;

@@ -1,5 +1,3 @@
-import { seenItemOf } from "./seen.ts";
-import { signal, signatureOfStop } from "./signals.ts";
 import { isRemedy } from "../../../contracts/roles/triager/contract.ts";
 import { stopMessage } from "../../views/stops.ts";
 import { labelOf, questionOf, stuckMessage } from "../../views/triage.ts";
@@ -11,6 +9,8 @@ import { isWork, itemsOf, numbersOf } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
 import { readAgain } from "../planning/reading.ts";
 import type { Turn } from "../turn.ts";
+import { seenItemOf } from "./seen.ts";
+import { signal, signatureOfStop } from "./signals.ts";
 import { makeMove } from "./triage-moves.ts";
 import { diagnosisOf, stuckOf, triageOf, type Choice, type Offer } from "./triage-state.ts";
 
