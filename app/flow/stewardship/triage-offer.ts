@@ -9,8 +9,6 @@ import { isWork, itemsOf, numbersOf } from "../lookup.ts";
 import type { Item, Plan } from "../plan.ts";
 import { readAgain } from "../planning/reading.ts";
 import type { Turn } from "../turn.ts";
-import { seenItemOf } from "./seen.ts";
-import { signal, signatureOfStop } from "./signals.ts";
 import { makeMove } from "./triage-moves.ts";
 import { diagnosisOf, stuckOf, triageOf, type Choice, type Offer } from "./triage-state.ts";
 
@@ -23,12 +21,6 @@ export function handOver(turn: Turn, item: Item): void {
   if (!item.stop || !stuck || stuck.told) return;
   stuck.told = true;
   const { repo, number } = plan.request;
-  const issue = seenItemOf(plan, item).issue;
-  signal(turn, {
-    kind: "stuck",
-    text: `#${issue} is stuck (${stuck.cause}), and waits for a person.`,
-    signature: signatureOfStop(item),
-  });
   const history = plan.triage?.histories[item.id];
   if (!history)
     return turn.send(repo, "comment", { number, body: stopMessage(plan, item, item.stop) });

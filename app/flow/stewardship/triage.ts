@@ -45,13 +45,11 @@ const JOBS_PER_PLAN = 6;
 const PATIENCE_MS = 10 * 60_000;
 
 /** Takes up an item that has just stopped. Returns whether it did, and so owes the person's message. */
-export function takeForTriage(turn: Turn, item: Item, { cause }: Stop): boolean {
-  const { plan } = turn;
+export function takeForTriage({ plan }: Turn, item: Item, { cause }: Stop): boolean {
   const isOn = plan.repos[plan.request.repo]?.settings.stewardship?.triage;
   const isFit = item.kind === "planning" || isWork(item);
-  if (plan.guest || !isFit || !STUCK.includes(cause)) return false;
+  if (!isOn || plan.guest || !isFit || !STUCK.includes(cause)) return false;
   item.stuck = { cause, proposals: [] };
-  if (!isOn) handOver(turn, item);
   return true;
 }
 
