@@ -3,7 +3,9 @@ import { WORKFLOW_PATH } from "../../contracts/job.ts";
 import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import { child, plan } from "../support/agent.js";
 import { shop } from "./shop.js";
+import { waywardWatchers } from "./wayward-watchers.js";
 import { usualAgents } from "./world/agents.js";
+import { Chance } from "./world/chance.js";
 import { HOUR, MINUTE } from "./world/time.js";
 
 const intervals = { sweepMs: HOUR, idleSweepMs: HOUR };
@@ -268,3 +270,22 @@ test("the steward amends, moves, links, reprioritises, cancels, re-arms and paus
   await s.pass(5 * MINUTE);
   expect(s.plan(5).end).toBe("cancelled");
 });
+
+// The fault simulation's plans seldom fail alike, so its recognizer seldom wakes.
+test.each([1, 2, 3])(
+  "random recognizer %i proposes a pattern at most once and merges nothing",
+  async (seed) => {
+    const { recognize } = waywardWatchers(new Chance(seed));
+    const busy = (run) => ({
+      result: { actions: [1, 2, 3].flatMap(() => recognize(run).result.actions) },
+    });
+    const s = await failingShop(() => [], { ...stuckChildren, recognize: busy });
+    await s.fail(3);
+    await s.fail(3);
+    const flags = s.proposals().filter(({ title }) => title.includes("outdated")).length;
+    expect(s.trail()).toContain("It keeps happening.");
+    expect(Math.max(flags, s.proposals().length - flags)).toBeLessThanOrEqual(1);
+    expect(s.file("main", SETTINGS_PATH)).toBe(SETTINGS);
+    expect(s.trail()).not.toContain("GitHub refused");
+  },
+);
