@@ -65,7 +65,9 @@ test("three alike failures wake the recognizer at once and the steward later, an
   await s.pass(HOUR);
   expect([wakes(s), s.paid("plan").length]).toEqual([[1, 1], 6]);
   await s.pass(3 * DAY);
-  expect([wakes(s), timers(s), s.plan(0).spent.usd]).toEqual([[1, 1], [], 1]);
+  expect([wakes(s), timers(s)]).toEqual([[1, 1], []]);
+  const spend = "select usd from spend where role = 'steward' and plan like '%#0'";
+  expect(s.world.app.store.database.prepare(spend).pluck().all()).toEqual([0.5]);
 
   await tell(s, 1, "/planloom steward And now?");
   const { notes, flow, woken_by } = s.paid("steward")[1].job.task;
