@@ -24,7 +24,9 @@ export class Simulation {
   #serial = 100;
 
   constructor({ settings, agent, pick }) {
-    Object.assign(this, { settings: settingsSchema.parse(settings), agent, pick });
+    // Triage needs the upkeep record, so test/simulation covers it.
+    const chosen = { stewardship: { triage: false }, ...settings };
+    Object.assign(this, { settings: settingsSchema.parse(chosen), agent, pick });
   }
 
   nextId() {

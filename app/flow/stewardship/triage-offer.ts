@@ -95,8 +95,10 @@ export function choose(
       ? `That is done. The work is still stopped, and question ${offer.question} is still open.`
       : undefined;
   }
-  if ("verb" in choice && choice.verb === "cancel" && item.kind === "child")
-    return void takeOut(item, said, { done: false });
+  if ("verb" in choice && choice.verb === "cancel" && item.kind === "child") {
+    takeOut(item, said, { done: false });
+    return undefined;
+  }
   readAgain(plan);
   restart(plan, item);
   return "direction" in choice ? direct(turn, said, item, offer, choice.direction) : undefined;

@@ -104,8 +104,8 @@ function sit(turn: Turn, triage: Triage, sitting: Sitting, item: Item): string |
   if (sitting.findings && !triage.job) return "its job was lost.";
   if (turn.reached(sitting.since + PATIENCE_MS)) return "its job could not start in time.";
   triage.repo = item.repo;
-  if (!sitting.roles) return void turn.askOnce(triage, "read-paused", {});
-  if (!triage.job) queueJob(turn, triage, "triage");
+  if (!sitting.roles) turn.askOnce(triage, "read-paused", {});
+  else if (!triage.job) queueJob(turn, triage, "triage");
   // Kept fresh until the task is written, so that the wait for a slot makes no action stale.
   if (triage.job) sitting.findings = findingsOn(turn.plan, item);
   return undefined;
