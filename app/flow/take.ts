@@ -28,7 +28,7 @@ import { noteRunLate } from "./stewardship/rules-runs.ts";
 import { noteShiftFailed } from "./stewardship/shift.ts";
 import { yieldToDayCap } from "./stewardship/triage.ts";
 import { Turn } from "./turn.ts";
-import { checkAgain, obeyOnOnboarding } from "./upkeep/checkup.ts";
+import { checkAgain } from "./upkeep/checkup.ts";
 import { obeyInUpkeep, refuseLabel } from "./upkeep/notebook.ts";
 import { noteSite } from "./upkeep/upkeep.ts";
 

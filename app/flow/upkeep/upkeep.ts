@@ -1,9 +1,7 @@
-import { notebookBody } from "../../views/notebook.ts";
 import type { FactOf, Site } from "../fact.ts";
 import { countObservations, type Tally } from "../memory/observations.ts";
 import type { ItemBase, Plan } from "../plan.ts";
 import { newPlan } from "../planning/request.ts";
-import { digest } from "../show.ts";
 import type { Deferral } from "../stewardship/deferrals.ts";
 import type { Desk } from "../stewardship/desk.ts";
 import type { Proposal } from "../stewardship/filing.ts";
