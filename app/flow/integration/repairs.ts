@@ -8,7 +8,7 @@ import { park } from "../conversation/park.ts";
 import type { FactOf } from "../fact.ts";
 import { issueNumberOf, liveChildren, repoOf, worksOf } from "../lookup.ts";
 import type { Plan } from "../plan.ts";
-import { addChild, arrangePlanPulls, goesDirect } from "../planning/adopt.ts";
+import { addChild, arrangePlanPulls, goesDirect, separate } from "../planning/adopt.ts";
 import { rerunFailures } from "../review/ci.ts";
 import { digest } from "../show.ts";
 import { type Reports, Turn } from "../turn.ts";
@@ -92,6 +92,7 @@ function addRepairChild(
     satisfies: [],
   });
   child.direct = goesDirect(plan, repo);
+  for (const only of plan.children) if (only.inline && !only.end) separate(turn, only);
   // Between repositories, waiting must run one way.
   if (work.kind === "child" && !reposBefore(plan, repo).includes(work.repo))
     work.dependsOn.push(child.id);

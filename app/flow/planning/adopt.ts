@@ -103,7 +103,7 @@ export function adopt(turn: Turn, order: PlanOrder, proposal: ProposedPlan): voi
 }
 
 /** An only child gains a sibling, and so an issue and a branch of its own. What it has committed stays on the plan branch. */
-function separate(turn: Turn, child: Child): void {
+export function separate(turn: Turn, child: Child): void {
   child.inline = false;
   if (!child.published) return;
   dropJob(turn, child);
