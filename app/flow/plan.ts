@@ -182,7 +182,7 @@ export interface ItemBase {
 export interface Readable extends ItemBase {
   /** Its repository and settings must be read before the plan's next job. */
   unread: boolean;
-  /** That reading also replaces `setup`, `gate` and `ignored_checks`, because a person has just mended them. */
+  /** That reading also replaces `setup`, `gate`, `qa` and `ignored_checks`, because a person has just mended them. */
   mended?: boolean;
 }
 

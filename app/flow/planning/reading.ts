@@ -68,15 +68,16 @@ export const readingReports: Pick<Reports<Planning>, "read-repo"> &
   },
 };
 
-/** Once it has children a plan keeps its settings, except for limits and added restrictions. */
+/** Once it has children a plan keeps its settings, except for limits, stewardship and added restrictions. */
 function take(plan: Plan, item: Readable, current: Repo): Repo {
   const started = plan.children.length > 0 ? plan.repos[item.repo] : undefined;
-  const { limits, protected_paths, setup, gate, ignored_checks, hold_code, plan_approval } =
-    current.settings;
+  const { limits, stewardship, protected_paths, hold_code, plan_approval } = current.settings;
+  const { setup, gate, ignored_checks, qa = started?.settings.qa } = current.settings;
   const settings = started && {
     ...started.settings,
-    ...(item.mended && { setup, gate, ignored_checks }),
+    ...(item.mended && { setup, gate, ignored_checks, qa }),
     limits,
+    stewardship,
     hold_code: started.settings.hold_code || hold_code,
     plan_approval: plan_approval === "manual" ? plan_approval : started.settings.plan_approval,
     protected_paths: [...new Set([...started.settings.protected_paths, ...protected_paths])],

@@ -53,6 +53,7 @@ function planWith(rounds, review = ({ task }) => verdict(task, "merge")) {
     plan: () => simulation.plans.get(1),
     kinds: () => jobs.slice(2).map(({ kind }) => kind),
     add: () => (simulation.command(1, "add", "Also b"), settle()),
+    edit: (fields) => (simulation.settings = { ...simulation.settings, ...fields }),
     retry: () => (simulation.command(1, "retry"), settle()),
   };
 }
@@ -134,6 +135,14 @@ test("a job that stops costs no round, and an app that the change broke is refer
   expect(of("implement")[1].task.concerns).toMatchObject([
     { source: "qa", evidence: "SyntaxError" },
   ]);
+});
+
+test("/retry takes the mended way to start the app", () => {
+  const { of, edit, retry } = planWith([{ failure: { cause: "qa-start", detail: "" } }, ALL_PASS]);
+  const { qa } = settingsSchema.parse({ qa: { ...QA, start: "npm run serve" } });
+  edit({ qa });
+  retry();
+  expect(of("qa")[1].settings.qa).toEqual(qa);
 });
 
 test.each([
