@@ -1,3 +1,4 @@
+import { isNotebook } from "../views/notebook.ts";
 import { planStartedBy } from "./conversation/commands.ts";
 import type { Fact } from "./fact.ts";
 import type { Plan } from "./plan.ts";
@@ -7,6 +8,7 @@ import { isForgotten } from "./recovery/parking.ts";
 /** The plan that a label or a command starts where none is under way. */
 export function planAskedFor(before: Plan | undefined, fact: Fact): Plan | undefined {
   if (fact.type !== "labelled" && fact.type !== "command") return undefined;
+  if (isNotebook(fact.request)) return undefined;
   const plan = fact.type === "labelled" ? newPlan(fact) : planStartedBy(fact, before);
   if (plan && isForgotten(before, fact.request)) plan.recovery = { found: [] };
   return plan;

@@ -1,3 +1,4 @@
+import { isNotebook } from "../views/notebook.ts";
 import { recheckPrerequisites } from "./building/prerequisites.ts";
 import { obey, press } from "./conversation/commands.ts";
 import { noteDiscussionChanged } from "./conversation/listening.ts";
@@ -43,7 +44,7 @@ export function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
 function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
   switch (fact.type) {
     case "labelled":
-      if (turn.plan.upkeep) return refuseLabel(turn, turn.plan.upkeep, fact);
+      if (turn.plan.upkeep || isNotebook(fact.request)) return refuseLabel(turn, fact);
       return noteStartLabel(turn, fact);
     case "repo-seen":
     case "setup-proposed":

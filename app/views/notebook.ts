@@ -11,6 +11,14 @@ export const NOTEBOOK_TITLE = "Planloom's notebook";
 const PREAMBLE =
   "Planloom rewrites this description, so put your own notes in comments. If you close or unpin the issue, it stays so and is still kept up to date.";
 
+export const NOT_PLANNED =
+  "This issue is not planned. Open a request of its own for the work that you want.";
+
+/** By its text, since a new database does not know its number. */
+export function isNotebook({ body }: { body: string }): boolean {
+  return body.startsWith(PREAMBLE);
+}
+
 /** The body of a repository's one pinned issue, or nothing while there is nothing to show. */
 export function notebookBody({ observations = [], desk, notebook }: Upkeep): string | undefined {
   const content = blocks(...(desk ? deskSections(desk) : []), observationsSection(observations));

@@ -16,6 +16,10 @@ import { blocks, bullets, fit, inline, plain, prose, section } from "./markdown.
 import { letterAt, lettered, stopMessage, stopReason } from "./stops.ts";
 
 const MOST_TRIED = 8;
+const OPTION_LIMIT = 1500;
+
+/** With the words before it, it fits in an option. */
+export const DIRECTION_LIMIT = OPTION_LIMIT - 100;
 
 interface Account extends Stuck {
   offer: Offer;
@@ -36,7 +40,7 @@ export function stuckMessage(plan: Plan, item: Item, stop: Stop, account: Accoun
       `Question ${question}`,
       blocks(
         ask ? prose(clip(ask.text, 2000)) : "How should it go on?",
-        lettered(choices.map(labelOf), 1500),
+        lettered(choices.map(labelOf), OPTION_LIMIT),
         `Comment \`/answer ${question} <letter>\`, or \`/answer ${question} <text>\` to give the work your own direction.`,
         proposed.length > 0 &&
           `\`/approve ${question}\` takes what the triager proposes: ${proposed.join(" and ")}.`,

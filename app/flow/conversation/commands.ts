@@ -1,4 +1,5 @@
 import { HELP } from "../../views/help.ts";
+import { isNotebook, NOT_PLANNED } from "../../views/notebook.ts";
 import { statusComment } from "../../views/status.ts";
 import { stopReason } from "../../views/stops.ts";
 import type { FactOf } from "../fact.ts";
@@ -117,7 +118,10 @@ function whyNot(plan: Plan, { command: { verb }, subject }: Said): string | unde
   if (verb === "status" && !plan.guest && plan.spent.jobs > 0) return undefined;
   if (plan.end && subject === "closed")
     return "This is closed, and Planloom has no work under way here.";
-  if (plan.end && subject === "issue") return "No plan is under way here. `/plan` starts one.";
+  if (plan.end && subject === "issue")
+    return isNotebook(plan.request)
+      ? NOT_PLANNED
+      : "No plan is under way here. `/plan` starts one.";
   if (plan.end || (plan.guest && !GUEST_VERBS.includes(verb)))
     return "This pull request is not part of a plan. Use `/review`, or `/refer-back <text>` to have it changed.";
   if (verb === "status")

@@ -58,7 +58,6 @@ export interface Wake {
   summons: Summons[];
   /** Why each try so far has failed. */
   failures: string[];
-  toldOfDelay?: boolean;
   /** The open items, once they have been read. */
   items?: SeenItem[];
 }
@@ -68,6 +67,7 @@ export interface Summons {
   text: string;
   /** The issue or pull request on which the answer is expected. */
   number: number;
+  toldOfDelay?: boolean;
 }
 
 export interface OpenQuestion {

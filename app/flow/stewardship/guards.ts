@@ -44,6 +44,7 @@ const HELD: Record<Stop["cause"], string | false> = {
   assembly: BUDGET,
   "capability-gap": BUDGET,
   "default-branch": BUDGET,
+  overdue: BUDGET,
 
   "pull-closed": BY_HAND,
   "run-cancelled": BY_HAND,
@@ -78,7 +79,6 @@ const HELD: Record<Stop["cause"], string | false> = {
   "merge-refused": false,
   "nothing-to-merge": false,
   title: false,
-  overdue: false,
 };
 
 /** Why an act needs a writer's word, if it does. No role and no confidence gets past this. */

@@ -19,16 +19,21 @@ export function advanceShift(turn: Turn, upkeep: Upkeep, desk: Desk): void {
   // Requests wait for the checkup, so it goes first.
   if (upkeep.onboarding?.unread && upkeep.job?.kind !== "checkup" && upkeep.job?.state === "queued")
     dropJob(turn, upkeep);
-  const { delay } = turn.plan;
-  if (delay && desk.wake && !desk.wake.toldOfDelay) {
-    desk.wake.toldOfDelay = true;
-    reply(turn, upkeep, desk.wake.summons, delayedWake(delay));
-  }
+  tellOfDelay(turn, upkeep, desk);
   if (isBusy(turn, upkeep) || upkeep.onboarding?.unread) return;
   if (desk.wake && desk.wake.failures.length >= TRIES)
     giveUp(turn, upkeep, desk.wake.failures.at(-1) ?? "");
   desk.wake ??= dueWake(turn, desk);
   if (desk.wake) turn.ask(upkeep, "read-desk", {});
+}
+
+/** Those who wait behind a delayed wake wait as long as those whom it is for. */
+function tellOfDelay(turn: Turn, upkeep: Upkeep, { wake, summons }: Desk): void {
+  const { delay } = turn.plan;
+  if (!delay || !wake || delay.until <= turn.now) return;
+  const untold = [...wake.summons, ...summons].filter(({ toldOfDelay }) => !toldOfDelay);
+  for (const one of untold) one.toldOfDelay = true;
+  reply(turn, upkeep, untold, delayedWake(delay));
 }
 
 function isBusy(turn: Turn, upkeep: Upkeep): boolean {
@@ -39,6 +44,8 @@ function dueWake(turn: Turn, desk: Desk): Wake | undefined {
   const alarm = nextAlarm(desk);
   if (!alarm || !turn.reached(alarm.at)) return undefined;
   const { role, cause } = alarm;
+  // Upkeep has the same id in a new or restored database, and a job whose id has run does nothing.
+  turn.plan.serial = Math.max(turn.plan.serial, Math.floor(turn.now / 1000));
   const since = desk.seen[role];
   desk.seen[role] = desk.logged;
   if (cause !== "person") countWake(desk, role, turn.now);

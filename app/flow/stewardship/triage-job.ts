@@ -16,6 +16,7 @@ import type { Item } from "../plan.ts";
 import type { Turn } from "../turn.ts";
 import { fileOnce, twinOf } from "./filing.ts";
 import { record } from "./record.ts";
+import { seenItemOf } from "./seen.ts";
 import { signal, signatureOfStop } from "./signals.ts";
 import { makeMove, whyProposed } from "./triage-moves.ts";
 import { handOver } from "./triage-offer.ts";
@@ -34,7 +35,8 @@ const triage: JobRule<"triage", Triage> = {
   needs(plan, { repo }) {
     const item = itemInTriage(plan);
     const commit = item && isWork(item) ? item.revision?.head : undefined;
-    return item && { from: commit ? { commit } : planSource(plan, repo), openWork: true };
+    const from = commit ? { commit } : planSource(plan, repo);
+    return item && { from, openWork: true, proposals: true };
   },
 
   describe(plan, { sitting }, { openWork }) {
@@ -85,6 +87,7 @@ function takeRows(turn: Turn, look: Look, rows: TriageRow[] | undefined): boolea
     return because;
   });
   const badRows = faults.length;
+  const hasMoved = seenItemOf(turn.plan, item).version !== findings.stuck.version;
   let hasActed = false;
   let hasRemedied = false;
   // Remedies go last, since they end the stop that the other rows are about.
@@ -116,7 +119,8 @@ function takeRows(turn: Turn, look: Look, rows: TriageRow[] | undefined): boolea
     }
   }
   const isAllDropped = faults.length === badRows + (rows?.length ?? 0);
-  settle(turn, look, role, rows ? (isAllDropped ? faults[0] : undefined) : NO_RESULT);
+  const fault = rows ? (isAllDropped ? faults[0] : undefined) : NO_RESULT;
+  settle(turn, look, role, fault, hasActed && hasMoved);
   return hasActed;
 }
 
@@ -143,7 +147,13 @@ function takeInvestigation(turn: Turn, look: Look): void {
 }
 
 /** Notes that a role has had its look at this stop, and whether its result was of any use. */
-function settle(turn: Turn, { item, findings }: Look, role: Rung, fault?: string): void {
+function settle(
+  turn: Turn,
+  { item, findings }: Look,
+  role: Rung,
+  fault?: string,
+  stale?: boolean,
+): void {
   const { seen, tried } = historyOf(turn.plan, item);
   (seen[findings.stuck.cause] ??= []).push(role);
   if (fault) {
@@ -153,6 +163,7 @@ function settle(turn: Turn, { item, findings }: Look, role: Rung, fault?: string
   signal(turn, {
     kind: fault ? "rejected" : "accepted",
     role,
+    stale,
     text: `It looked at #${findings.stuck.issue}.${fault && item.repo === turn.plan.request.repo ? ` ${fault}` : ""}`,
   });
 }

@@ -1,6 +1,7 @@
 import { isRemedy } from "../../../contracts/roles/triager/contract.ts";
+import { clip } from "../../../contracts/text.ts";
 import { stopMessage } from "../../views/stops.ts";
-import { labelOf, questionOf, stuckMessage } from "../../views/triage.ts";
+import { DIRECTION_LIMIT, labelOf, questionOf, stuckMessage } from "../../views/triage.ts";
 import type { Said } from "../conversation/commands.ts";
 import { takeOut } from "../conversation/control.ts";
 import { referBack } from "../conversation/feedback.ts";
@@ -31,7 +32,8 @@ export function handOver(turn: Turn, item: Item): void {
     ...stuck.proposals.map((move) => ({ move })),
     ...[...(stuck.ask?.options ?? []), diagnosis?.direction ?? []]
       .flat()
-      .map((direction) => ({ direction })),
+      // The one that is chosen counts as the person's own words, so they must see all of it.
+      .map((direction) => ({ direction: clip(direction, DIRECTION_LIMIT) })),
     ...(reruns ? [] : [{ verb: "retry" } as const]),
     ...(item.kind === "child" && !item.inline ? [{ verb: "cancel" } as const] : []),
   ];

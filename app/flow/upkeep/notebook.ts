@@ -1,7 +1,7 @@
 import { stewardshipRole, type StewardshipRole } from "../../../contracts/stewardship.ts";
 import { roleName } from "../../views/acts.ts";
 import { HELP } from "../../views/help.ts";
-import { notebookBody } from "../../views/notebook.ts";
+import { NOT_PLANNED, notebookBody } from "../../views/notebook.ts";
 import { NOTEBOOK_COMMANDS, pausedMessage } from "../../views/steward.ts";
 import type { Said } from "../conversation/commands.ts";
 import type { Command } from "../conversation/parse-command.ts";
@@ -91,9 +91,8 @@ function obeyOnNotebook(
     reply(turn, upkeep, [{ author: by, number: at.number }], [...new Set(hints)].join("\n\n"));
 }
 
-export function refuseLabel(turn: Turn, upkeep: Upkeep, { by, request }: FactOf<"labelled">): void {
-  const text = "This issue is not planned. Open a request of its own for the work that you want.";
-  reply(turn, upkeep, [{ author: by, number: request.number }], text);
+export function refuseLabel(turn: Turn, { by, request }: FactOf<"labelled">): void {
+  turn.send(request.repo, "comment", { number: request.number, body: `@${by} ${NOT_PLANNED}` });
 }
 
 /** Brings the issue up to date, and then posts the comments that have waited for it. */
