@@ -2,21 +2,25 @@ import { InvalidArgumentError, program } from "commander";
 import { runSeed } from "./run-seed.js";
 import { START } from "./world/time.js";
 
+const COUNTS = ["injected", "checked", "stewardship"];
+
 export async function main() {
   program
     .name("npm run simulate --")
     .argument("[seeds]", "one seed, or a range such as 1-10000", range, [1, 200])
+    .option("--every <n>", "run the first seed and each nth after it", step, 1)
     .option("--trace", "print all that happens, and each issue as it ends")
     .option("--json", "print the totals as JSON")
     .parse();
   const [[first, last]] = program.processedArgs;
-  const { trace, json } = program.opts();
+  const { every, trace, json } = program.opts();
 
-  const totals = { seeds: last - first + 1, injected: {}, checked: {}, failures: [] };
+  const totals = { seeds: 0, injected: {}, checked: {}, stewardship: {}, failures: [] };
   const before = process.cpuUsage();
-  for (let seed = first; seed <= last; seed += 1) {
+  for (let seed = first; seed <= last; seed += every) {
+ totals.seeds += 1;
     const outcome = await runSeed(seed, trace && printStep);
-    for (const kind of ["injected", "checked"])
+    for (const kind of COUNTS)
       for (const [name, count] of Object.entries(outcome[kind]))
         totals[kind][name] = (totals[kind][name] ?? 0) + count;
     if (trace) outcome.repo.issues.forEach(printIssue);
@@ -31,7 +35,7 @@ export async function main() {
 
   if (json) console.log(JSON.stringify(totals));
   else {
-    for (const kind of ["injected", "checked"]) {
+    for (const kind of COUNTS) {
       const counts = Object.entries(totals[kind]).map(([name, count]) => `  ${name}: ${count}`);
       console.log([`${kind}:`, ...counts.toSorted()].join("\n"));
     }
@@ -53,6 +57,11 @@ function printIssue({ number, title, state, labels, comments, pull }) {
   const written = [...comments, ...(pull?.reviews ?? []), ...(pull?.comments ?? [])];
   for (const { user: author, body } of written.toSorted((a, b) => a.id - b.id))
     console.log(`  ${author.login}: ${body.replace(/\s+/g, " ").slice(0, 600)}`);
+}
+
+function step(text) {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 1 up.");
 }
 
 function range(text) {

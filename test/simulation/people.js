@@ -15,7 +15,7 @@ const ANSWERS = [
 
 /** The writers of one request. Each act is by somebody new, so that a reply tells what it answers. */
 export class People {
-  /** Every command: `{login, text, issue, id, wish}`. A wish is a word that occurs nowhere else. */
+  /** Every command: `{login, text, issue, id, wish, seenAt}`. A wish is a word that occurs nowhere else. */
   commands = [];
   /** Every wish in a review. */
   remarks = [];
@@ -66,8 +66,18 @@ export class People {
       [pull ? 2 : 0, () => this.#push(pull.pull.head.ref)],
       [pull ? 1 : 0, () => close(pull)],
     ];
+    const sibling = chance.pick(children.filter((one) => one !== child));
+    const steering = [
+      [4, () => this.#tellSteward(request, "/planloom steward Why is this stuck?")],
+      [1, () => this.#command(request, "/pause")],
+      [1, () => this.#command(anywhere, "/planloom priority 1")],
+      [sibling ? 3 : 0, () => this.#command(child, `/planloom link #${sibling.number}`)],
+      // The first child, which another may depend on.
+      [sibling ? 2 : 0, () => close(children[0])],
+    ];
+    const choices = this.#scene.ailment() && chance.happens(0.8) ? steering : impulses;
     if (isOpen(request))
-      await chance.pick(impulses.flatMap(([weight, act]) => Array(weight).fill(act)))();
+      await chance.pick(choices.flatMap(([weight, act]) => Array(weight).fill(act)))();
   }
 
   /** Does what Planloom says that it waits for, and little else. Nobody repeats an unseen command. */
@@ -75,6 +85,7 @@ export class People {
     const { request } = this;
     await this.#withdrawObjections();
     const isUnseen = (command) => !commentOf(command).reactions.includes("eyes");
+    for (const command of this.commands) if (!isUnseen(command)) command.seenAt ??= Date.now();
     if (
       !isOpen(request) ||
       this.commands.some(isUnseen) ||
@@ -84,6 +95,8 @@ export class People {
     await this.#answerSteward();
     const [state] = statesOf(request);
     const status = statusOf(request);
+    // People who helped at once would leave the agents nothing to do.
+    if (this.#scene.ailment() && !/your approval|asks question/.test(status) && this.#scene.world.chance.happens(0.97)) return;
     if (state === "paused") await this.#command(request, "/resume");
     if (state === "ready") await (this.#findFault() ?? this.#merge());
     if (state !== "needs-you") return;

@@ -1,3 +1,4 @@
+import { withEpidemic } from "./epidemic.js";
 import { injectFaults, loseRun } from "./faults.js";
 import {
   checkCommands,
@@ -9,6 +10,8 @@ import {
 } from "./invariants.js";
 import { commentOf, People } from "./people.js";
 import { drawSituation } from "./situation.js";
+import { checkDecisions, checkProposals, checkReferBacks } from "./stewardship-checks.js";
+import { stewardshipIn } from "./stewardship-tally.js";
 import { APP } from "./view.js";
 import { waywardAgents } from "./wayward-agents.js";
 import { Chance } from "./world/chance.js";
@@ -19,26 +22,32 @@ const PATIENCE_MS = 3 * HOUR;
 /** Time for whatever is still on its way to do its harm. */
 const AFTERMATH_MS = 10 * MINUTE;
 
-const SPEC_FIRST_EVERY = 4;
+/** By what is left when the seed is divided by four. */
+const SPEC_FIRST = 0;
+const EPIDEMIC = 2;
 
 /** One run. `trace` is given a line, and perhaps a request's body, for all that happens. */
 export async function runSeed(seed, trace = () => {}) {
   const chance = new Chance(Math.imul(seed, 0x2545_f491));
-  const situation = drawSituation(chance);
-  const specFirst = seed % SPEC_FIRST_EVERY === 0;
+  const drawn = drawSituation(chance);
+ const situation = seed % 4 === EPIDEMIC ? withEpidemic(drawn, chance) : drawn;
+  const specFirst = seed % 4 === SPEC_FIRST;
   // The faults would otherwise be over before its spec is approved.
   if (specFirst) situation.stormMs *= 2;
   const { stormMs, repo: options } = situation;
   const rates = { ...situation.faultRates, ...situation.agentRates };
-  const outcome = { seed, failures: [], injected: {}, checked: {} };
+  const outcome = { seed, failures: [], injected: {}, checked: {}, stewardship: {} };
+ const isStormy = () => Date.now() < START + stormMs;
+ const ailment = () => (isStormy() ? situation.ailment : undefined);
+ const count = (kind, name) => (outcome[kind][name] = (outcome[kind][name] ?? 0) + 1);
   const strikes = (name, where) => {
-    if (Date.now() >= START + stormMs || !chance.happens(rates[name])) return false;
-    outcome.injected[name] = (outcome.injected[name] ?? 0) + 1;
+    if (!isStormy() || !chance.happens(rates[name])) return false;
+    count("injected", name);
     trace(`!! ${name} at ${where}`);
     return true;
   };
   const check = (what, holds, complaint) => {
-    outcome.checked[what] = (outcome.checked[what] ?? 0) + 1;
+    count("checked", what);
     if (holds) return;
     outcome.failures.push(complaint);
     trace(`FAILED ${complaint}`);
@@ -47,7 +56,7 @@ export async function runSeed(seed, trace = () => {}) {
   const world = new World({
     seed: chance.between(0, 2 ** 31),
     intervals: situation.intervals,
-    agents: waywardAgents(chance, strikes),
+    agents: waywardAgents(chance, strikes, ailment),
     jobs: {
       lengthOf: () => chance.between(5 * SECOND, MINUTE),
       ciPasses: ({ run }) => !strikes("ciFails", run.id),
@@ -71,6 +80,7 @@ export async function runSeed(seed, trace = () => {}) {
       repo,
       trace,
       specFirst,
+ ailment,
       paid: world.jobs.paid,
       settings: options.settings,
       hasCi: options.ci,
@@ -92,14 +102,18 @@ export async function runSeed(seed, trace = () => {}) {
       );
       checkCommands(scene, people, check);
       checkRoles({ ...scene, closedByPeople }, people.request, check);
+checkDecisions(scene, people, check);
+checkReferBacks(scene, people, check);
       if (scene.specFirst) checkSpec(scene, people.request, check);
     }
     checkDuplicates(
       { ...scene, closedByPeople, actedAt: groups.flatMap(({ actedAt }) => actedAt) },
       check,
     );
+checkProposals(scene, check);
     check("logs", world.app.errors.length === 0, `error: ${world.app.errors[0]}`);
     outcome.injected.repeatedDispatch = world.jobs.guarded;
+for (const name of stewardshipIn(world)) count("stewardship", name);
     return { ...outcome, repo };
   } finally {
     world.stop();

@@ -1,4 +1,5 @@
 import { child, plan, referBack, refunds, verdict, verifying } from "../support/agent.js";
+import { AILMENTS } from "./epidemic.js";
 import { randomTriage } from "./wayward-triage.js";
 import { waywardWatchers } from "./wayward-watchers.js";
 import { usualAgents } from "./world/agents.js";
@@ -14,6 +15,9 @@ const SHAPES = [
   [[], [0]],
   [[], [], [0, 1]],
 ];
+
+/** With siblings more often, for agents to link, move and cancel. */
+const AILING_SHAPES = [[[]], [[], []], [[], [0]]];
 
 /** For each kind of job, the ways in which it may go otherwise than usual, under the name of their rate. */
 const turns = {
@@ -66,11 +70,11 @@ const turns = {
   },
 };
 
-/** Agents that plan at random, and that ask, object or fail whenever `strikes` says so. */
-export function waywardAgents(chance, strikes) {
+/** Agents that plan at random, and that ask, object or fail whenever `strikes` says so. `ailment()` names one that all plans have now. */
+export function waywardAgents(chance, strikes, ailment) {
   const usual = {
     ...usualAgents,
-    plan: planner(chance),
+    plan: planner(chance, ailment),
     triage: randomTriage(chance),
     ...waywardWatchers(chance),
   };
@@ -79,6 +83,8 @@ export function waywardAgents(chance, strikes) {
       return {
         failure: { cause: chance.pick(["crash", "provider", "time-limit"]), detail: "It failed." },
       };
+    const ailing = AILMENTS[ailment()]?.[kind];
+ if (ailing) return ailing(run);
     const turn = Object.entries(turns[kind] ?? {}).find(([name]) => strikes(name, run.job.id));
     const product = turn ? turn[1](run, chance) : usual[kind](run);
     // So that faults also strike the notebook, which must stay one issue.
@@ -90,10 +96,10 @@ export function waywardAgents(chance, strikes) {
 }
 
 /** No two children have one title, so two issues with the same title are one filed twice. */
-function planner(chance) {
+function planner(chance, ailment) {
   let serial = 0;
   return ({ task }) => {
-    const shape = task.mode === "new" ? chance.pick(SHAPES) : [[]];
+    const shape = task.mode === "new" ? chance.pick(ailment() ? AILING_SHAPES : SHAPES) : [[]];
     const ids = shape.map(() => `part${(serial += 1)}`);
     const children = shape.map((needs, at) =>
       child(ids[at], {

@@ -1,4 +1,4 @@
-import { hasAnswer } from "../../contracts/roles/triager/contract.ts";
+import { hasAnswer, triager } from "../../contracts/roles/triager/contract.ts";
 import { investigation } from "../support/agent.js";
 
 /** Any action with any confidence. Some do not fit the item, and some cite what never happened. */
@@ -14,18 +14,23 @@ export function randomTriage(chance) {
       propose_amendment: { text },
       escalate_plan_defect: { text },
       pass_to_recognizer: {},
-      file_issue: { title: `Jobs end in ${task.stuck.cause}`, body: text },
+      file_issue: { title: `Job ${job.id} saw ${task.stuck.cause}`, body: text },
       ask_person: { question: "Which way?", options: ["Left", "Right"] },
       nothing: {},
     };
-    const actions = Array.from({ length: chance.pick([1, 1, 2, 3]) }, () => {
-      const [action, args] = chance.pick(Object.entries(argsOf));
+    // Those that fit few stops would otherwise hardly ever be carried out.
+    const fitting = { orphaned: ["drop_dependency", "abandon_orphan"], "no-change": ["close_finished"] };
+    const likely = fitting[task.stuck.cause] ?? ["requeue", "propose_amendment", "escalate_plan_defect"];
+    const rows = Array.from({ length: chance.pick([1, 2, 3, 3]) }, () => {
+      const action = chance.pick(chance.happens(0.4) ? likely : Object.keys(argsOf));
       const confidence = chance.pick(["high", "high", "medium", "low"]);
-      return { action, args, confidence, rationale: text, evidence: cite() };
+      return { action, args: argsOf[action], confidence, rationale: text, evidence: cite() };
     });
+    const fits = (row) => triager.check({ actions: [row] }, task).length === 0;
+    const actions = rows.filter((row) => fits(row) || chance.happens(0.3));
     const result = job.roles.includes("triager") ? { actions } : undefined;
-    if (result && hasAnswer(actions)) return { result };
-    const found = { ...investigation, structural: chance.happens(0.3), evidence: cite() };
+    if (result && hasAnswer(actions.filter(fits))) return { result };
+    const found = { ...investigation, root_cause: `Job ${job.id} found why.`, structural: chance.happens(0.3), evidence: cite() };
     return { result, notes: { investigation: found } };
   };
 }
