@@ -272,8 +272,12 @@ export function looseEnds(repo, request) {
   const isOver = /^## Planloom: (Merged|Cancelled)$/m.test(status);
   const wasWithdrawn =
     !isOpen(request) || request.comments.some(({ body }) => body.startsWith("/cancel"));
+  // A plan that ends before its first job has no status.
+  const wasCalledOff =
+    wasWithdrawn ||
+    request.comments.some(({ body }) => /^\*\*.* to cancel the plan for/.test(body));
   return [
-    ...(isOver || (!status && wasWithdrawn) ? [] : [`its status is "${status.split("\n")[0]}"`]),
+    ...(isOver || (!status && wasCalledOff) ? [] : [`its status is "${status.split("\n")[0]}"`]),
     ...(status.startsWith("## Planloom: Merged") && !wasWithdrawn ? ["it is merged and open"] : []),
     ...statesOf(request).map((state) => `it is labelled ${state}`),
     ...[...childrenOf(repo, request), ...pullsOf(repo, request)]

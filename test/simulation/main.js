@@ -18,7 +18,7 @@ export async function main() {
   const totals = { seeds: 0, injected: {}, checked: {}, stewardship: {}, failures: [] };
   const before = process.cpuUsage();
   for (let seed = first; seed <= last; seed += every) {
- totals.seeds += 1;
+    totals.seeds += 1;
     const outcome = await runSeed(seed, trace && printStep);
     for (const kind of COUNTS)
       for (const [name, count] of Object.entries(outcome[kind]))

@@ -96,7 +96,12 @@ export class People {
     const [state] = statesOf(request);
     const status = statusOf(request);
     // People who helped at once would leave the agents nothing to do.
-    if (this.#scene.ailment() && !/your approval|asks question/.test(status) && this.#scene.world.chance.happens(0.97)) return;
+    if (
+      this.#scene.ailment() &&
+      !/your approval|asks question/.test(status) &&
+      this.#scene.world.chance.happens(0.97)
+    )
+      return;
     if (state === "paused") await this.#command(request, "/resume");
     if (state === "ready") await (this.#findFault() ?? this.#merge());
     if (state !== "needs-you") return;

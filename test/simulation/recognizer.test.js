@@ -271,7 +271,6 @@ test("the steward amends, moves, links, reprioritises, cancels, re-arms and paus
   expect(s.plan(5).end).toBe("cancelled");
 });
 
-// The fault simulation's plans seldom fail alike, so its recognizer seldom wakes.
 test.each([1, 2, 3])(
   "random recognizer %i proposes a pattern at most once and merges nothing",
   async (seed) => {

@@ -30,16 +30,16 @@ const EPIDEMIC = 2;
 export async function runSeed(seed, trace = () => {}) {
   const chance = new Chance(Math.imul(seed, 0x2545_f491));
   const drawn = drawSituation(chance);
- const situation = seed % 4 === EPIDEMIC ? withEpidemic(drawn, chance) : drawn;
+  const situation = seed % 4 === EPIDEMIC ? withEpidemic(drawn, chance) : drawn;
   const specFirst = seed % 4 === SPEC_FIRST;
   // The faults would otherwise be over before its spec is approved.
   if (specFirst) situation.stormMs *= 2;
   const { stormMs, repo: options } = situation;
   const rates = { ...situation.faultRates, ...situation.agentRates };
   const outcome = { seed, failures: [], injected: {}, checked: {}, stewardship: {} };
- const isStormy = () => Date.now() < START + stormMs;
- const ailment = () => (isStormy() ? situation.ailment : undefined);
- const count = (kind, name) => (outcome[kind][name] = (outcome[kind][name] ?? 0) + 1);
+  const isStormy = () => Date.now() < START + stormMs;
+  const ailment = () => (isStormy() ? situation.ailment : undefined);
+  const count = (kind, name) => (outcome[kind][name] = (outcome[kind][name] ?? 0) + 1);
   const strikes = (name, where) => {
     if (!isStormy() || !chance.happens(rates[name])) return false;
     count("injected", name);
@@ -80,7 +80,7 @@ export async function runSeed(seed, trace = () => {}) {
       repo,
       trace,
       specFirst,
- ailment,
+      ailment,
       paid: world.jobs.paid,
       settings: options.settings,
       hasCi: options.ci,
@@ -102,18 +102,18 @@ export async function runSeed(seed, trace = () => {}) {
       );
       checkCommands(scene, people, check);
       checkRoles({ ...scene, closedByPeople }, people.request, check);
-checkDecisions(scene, people, check);
-checkReferBacks(scene, people, check);
+      checkDecisions(scene, people, check);
+      checkReferBacks(scene, people, check);
       if (scene.specFirst) checkSpec(scene, people.request, check);
     }
     checkDuplicates(
       { ...scene, closedByPeople, actedAt: groups.flatMap(({ actedAt }) => actedAt) },
       check,
     );
-checkProposals(scene, check);
+    checkProposals(scene, check);
     check("logs", world.app.errors.length === 0, `error: ${world.app.errors[0]}`);
     outcome.injected.repeatedDispatch = world.jobs.guarded;
-for (const name of stewardshipIn(world)) count("stewardship", name);
+    for (const name of stewardshipIn(world)) count("stewardship", name);
     return { ...outcome, repo };
   } finally {
     world.stop();

@@ -66,9 +66,7 @@ export function checkDecisions({ repo, paid }, { request, commands }, check) {
 
 function unlinks(order, child, other) {
   const [, kept] = new RegExp(`^make ${child} wait for (nothing|only .*)`).exec(order) ?? [];
-  return kept
-    ? !kept.split(/,? /).includes(other)
-    : order === `stop ${child} waiting for ${other}`;
+  return kept ? !kept.split(/,? /).includes(other) : order === `stop ${child} waiting for ${other}`;
 }
 
 /** Work goes back to its implementer on a reviewer's word only as often as people have allowed. */

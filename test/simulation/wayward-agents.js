@@ -84,7 +84,7 @@ export function waywardAgents(chance, strikes, ailment) {
         failure: { cause: chance.pick(["crash", "provider", "time-limit"]), detail: "It failed." },
       };
     const ailing = AILMENTS[ailment()]?.[kind];
- if (ailing) return ailing(run);
+    if (ailing) return ailing(run);
     const turn = Object.entries(turns[kind] ?? {}).find(([name]) => strikes(name, run.job.id));
     const product = turn ? turn[1](run, chance) : usual[kind](run);
     // So that faults also strike the notebook, which must stay one issue.

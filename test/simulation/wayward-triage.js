@@ -19,8 +19,15 @@ export function randomTriage(chance) {
       nothing: {},
     };
     // Those that fit few stops would otherwise hardly ever be carried out.
-    const fitting = { orphaned: ["drop_dependency", "abandon_orphan"], "no-change": ["close_finished"] };
-    const likely = fitting[task.stuck.cause] ?? ["requeue", "propose_amendment", "escalate_plan_defect"];
+    const fitting = {
+      orphaned: ["drop_dependency", "abandon_orphan"],
+      "no-change": ["close_finished"],
+    };
+    const likely = fitting[task.stuck.cause] ?? [
+      "requeue",
+      "propose_amendment",
+      "escalate_plan_defect",
+    ];
     const rows = Array.from({ length: chance.pick([1, 2, 3, 3]) }, () => {
       const action = chance.pick(chance.happens(0.4) ? likely : Object.keys(argsOf));
       const confidence = chance.pick(["high", "high", "medium", "low"]);
@@ -30,7 +37,12 @@ export function randomTriage(chance) {
     const actions = rows.filter((row) => fits(row) || chance.happens(0.3));
     const result = job.roles.includes("triager") ? { actions } : undefined;
     if (result && hasAnswer(actions.filter(fits))) return { result };
-    const found = { ...investigation, root_cause: `Job ${job.id} found why.`, structural: chance.happens(0.3), evidence: cite() };
+    const found = {
+      ...investigation,
+      root_cause: `Job ${job.id} found why.`,
+      structural: chance.happens(0.3),
+      evidence: cite(),
+    };
     return { result, notes: { investigation: found } };
   };
 }
