@@ -36,10 +36,9 @@ export function checkDecisions({ repo, paid }, { request, commands }, check) {
     if (order) check("agents' acts, by a job", Boolean(by), `no job asked to ${order}`);
     return by ? [{ order, from: by.startedAt, to: writtenAt(comment) }] : [];
   });
+  // A reply that starts with a table is only the help.
   const isRefused = ({ login }) =>
-    messagesIn(repo).some(
-      ({ body }) => body.startsWith(`@${login} `) && !body.includes("Runs again what has stopped"),
-    );
+    messagesIn(repo).some(({ body }) => new RegExp(`^@${login}\\s+[^\\s|]`).test(body));
   for (const command of commands.filter((one) => !isRefused(one))) {
     const { text, issue, seenAt } = command;
     const later = acts.filter(({ from }) => from > seenAt);
