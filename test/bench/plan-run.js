@@ -38,6 +38,7 @@ const stack = await startLocalStack({
     Object.entries(GITHUB_INTERVALS).map(([name, ms]) => [name, (ms * minuteMs) / 60_000]),
   ),
   onPlan(plan) {
+    if (plan.upkeep) return;
     seen.plan = plan;
     if (plan.children.length > 0) seen.approved ??= Date.now();
     for (const { title, end } of plan.children)
