@@ -135,7 +135,10 @@ describe("what the App owns", () => {
 describe("questions", () => {
   const question = { text: "Which currency?", options: ["EUR", "USD"] };
 
-  test.each(roles)("$name takes one, and offers it, only if it may ask", (role) => {
+  // The steward's question is a field of its result.
+  const others = roles.filter(({ name }) => name !== "steward");
+
+  test.each(others)("$name takes one, and offers it, only if it may ask", (role) => {
     expect(validate(role, { question }).result).toEqual(role.mayAsk ? { question } : undefined);
     expect("question" in submissionShape(role).properties).toBe(role.mayAsk);
   });
