@@ -4,7 +4,11 @@ import { MINUTE } from "./world/time.js";
 /** What the status may ask for. For anything else it is `/retry`. */
 const ANSWERS = [
   [/asks question (\d+)/, ([, number]) => `/answer ${number} A`],
-  [/your approval|\/approve/, () => "/approve"],
+  // Beside a triager's proposal, a bare `/approve` is ambiguous.
+  [
+    /your approval|\/approve/,
+    ({ input }) => (input.includes("options in question") ? "/approve plan" : "/approve"),
+  ],
   [
     /options in question (\d+)/,
     ([, number], chance) =>

@@ -119,6 +119,7 @@ test("closing a child needs a writer's word, given after it was proposed", async
   await s.writer("POST /issues/1/comments", { body: "/approve" });
   expect(await s.told()).toMatch(/proposes to close it as done[^]*`\/approve 1`/);
   await s.until(() => s.messages(1).at(-1).includes("before the options were shown"));
+  expect(await s.reply("/approve plan")).toContain("No plan or code is waiting");
   await s.say(1, "/approve 1");
   await s.reach("ready");
   expect(titled(s, "a")[0].state).toBe("closed");

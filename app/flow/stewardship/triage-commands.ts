@@ -51,7 +51,7 @@ export function approveProposal(turn: Turn, said: Said, rival: boolean): { hint?
   const [first, second] = here.length > 0 ? here : meant;
   if (!first)
     return isNamed && { hint: `Question ${number} has no open proposal, so nothing was done.` };
-  if (!isNamed && rival && /^(the )?(plan|spec|code|review)\b/i.test(text)) return false;
+  if (!isNamed && /^(the )?(plan|spec|code|review)\b/i.test(text)) return false;
   if (!isNamed && (rival || second))
     return {
       hint: `More than one thing awaits approval, so nothing was done. For a triager's proposal, give its question's number: \`/approve ${first.offer.question}\`.${rival ? " For the other, name it: `/approve plan`, `/approve spec`, `/approve code` or `/approve review`." : ""}`,
