@@ -61,7 +61,7 @@ function commonCells(run) {
 
 /** All that follows approval is shared out among the children, the plan PR's requests too. */
 function callsOf({ calls, approved }) {
-  return calls.filter(({ at }) => at >= approved);
+  return calls.filter(({ at, unchanged }) => at >= approved && !unchanged);
 }
 
 export function reportCosts(runs) {
@@ -75,6 +75,9 @@ export function reportCosts(runs) {
       Requests: each(work.length),
       "Of them writes": each(work.filter(({ writes }) => writes).length),
       "Status and label edits": each(callsOf(run).length - work.length),
+      "Free polls (304)": each(
+        run.calls.filter(({ at, unchanged }) => at >= run.approved && unchanged).length,
+      ),
     };
   });
   printTable("For each clean child", rows);
