@@ -184,9 +184,8 @@ test("amend, priority, link and unlink change children that have not started", a
   await s.writer.comment(d, `/planloom unlink #${b}\n/planloom priority high`);
   await s.writer.comment(b, `/planloom link #${c}`);
   await s.writer.comment(b, "/planloom amend Make it blue.");
-  await s.until(
-    () => s.issue(b).comments.at(-1).reactions.length > 0 && s.status().includes("priority 1"),
-  );
+  const amend = s.issue(b).comments.find(({ body }) => body.includes("Make it blue."));
+  await s.until(() => amend.reactions.length > 0 && s.status().includes("priority 1"));
   hold.open();
   await s.settled();
 
