@@ -217,7 +217,7 @@ export function explain(stop: Stop): Explanation {
       return {
         cause: `version ${stop.version} of the spec needs your approval.`,
         detail: stop.view,
-        next: `comment \XX ${REPLAN} to have it changed.${stop.unchecked ? ` To have it checked again, ${RETRY}.` : ""}`,
+        next: `comment \`/approve\` to have it planned and built, or ${REPLAN} to have it changed.${stop.unchecked ? ` To have it checked again, ${RETRY}.` : ""}`,
       };
     case "spec-conflict":
       return {
