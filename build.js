@@ -5,7 +5,6 @@ const shared = {
   bundle: true,
   platform: "node",
   format: "esm",
-  target: "node20",
   splitting: true,
   loader: { ".md": "text" },
   logLevel: "warning",
@@ -17,6 +16,7 @@ await Promise.all([
     ...shared,
     entryPoints: { planloom: "app/cli/main.ts", solver: "app/solver/child.ts" },
     outdir: "dist",
+    target: "node26",
     packages: "external",
     banner: { js: "#!/usr/bin/env node" },
   }),
@@ -24,6 +24,10 @@ await Promise.all([
     ...shared,
     entryPoints: ["action/main.ts"],
     outdir: "dist/action",
+    // The runner supplies the Action's Node, which action.yml names.
+    target: "node24",
+    // One bundled library misspells `sideEffects`.
+    logOverride: { "package.json": "silent" },
     outExtension: { ".js": ".mjs" },
     minify: true,
     // Bundled CommonJS libraries load Node's own modules through `require`.

@@ -16,6 +16,10 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
+      - uses: actions/setup-node@2028fbc5c25fe9cf00d9f06a71cc4710d4507903 # v6.0.0
+        with:
+          node-version: 26
+          package-manager-cache: false
       - name: Check that the tag names the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node --print 'require("./package.json").version')"
       - run: npm ci

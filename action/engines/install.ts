@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { commandEnvironment } from "../environment.ts";
@@ -38,6 +38,9 @@ async function installIfMissing(
   // Jobs on one machine share the cache, so a copy appears there only when it is whole.
   const staging = await mkdtemp(`${folder}-`);
   try {
+    // npm 12 runs no install script that is not named, and Claude Code's puts its executable in place.
+    const manifest = { allowScripts: { [tool.package]: true } };
+    await writeFile(join(staging, "package.json"), JSON.stringify(manifest));
     const name = `${tool.package}@${tool.version}`;
     const args = [
       "install",

@@ -1,4 +1,4 @@
-import { generateKeyPair, type KeyPairKeyObjectResult, randomUUID } from "node:crypto";
+import { generateKeyPair, type KeyObject, randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -36,7 +36,7 @@ const NO_WAITING: Intervals = {
 };
 
 /** A key is slow to make, and this one never leaves the process. */
-let keyPair: Promise<KeyPairKeyObjectResult> | undefined;
+let keyPair: Promise<{ privateKey: KeyObject; publicKey: KeyObject }> | undefined;
 
 export interface StackOptions {
   /** Where the stack makes the folder for its repositories, jobs and database. */

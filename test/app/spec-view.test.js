@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { visit } from "unist-util-visit";
 import { expect, test } from "vitest";
 import { parseMarkdown } from "../../app/views/markdown.ts";
@@ -16,10 +16,10 @@ function nodesOf(tree, type) {
   return found;
 }
 
-test("any text stays whole in its cell, within the size that the drafter is held to", () => {
+test("any text stays whole in its cell, within the size that the drafter is held to", async () => {
   const pieces = ["||", "|", "`", "``", "\\", "<b>", "*", "@ann", "fix #1", "![a](b)", " ", "&lt;"];
   const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 300, size: "max" });
-  fc.assert(
+  await fc.assert(
     fc.property(text, (middle) => {
       const written = `a${middle}z`;
       const spec = { ...refunds, requirements: [requirement("R1", written, undefined, written)] };

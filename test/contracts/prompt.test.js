@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
 import { renderPrompt } from "../../contracts/prompt.ts";
@@ -30,8 +30,8 @@ test.each(roles)("the $name prompt shows its tool's schema, which is one object"
   expect([shape.type, shape.anyOf, shape.oneOf]).toEqual(["object", undefined, undefined]);
 });
 
-test("no text can close its fence", () => {
-  fc.assert(
+test("no text can close its fence", async () => {
+  await fc.assert(
     fc.property(hostile, (text) => {
       const [code, ...rest] = blocksOf(`${fence(text)}\n\nAfter`);
       expect(code.value.trim()).toBe(text.trim());
@@ -41,7 +41,7 @@ test("no text can close its fence", () => {
   );
 });
 
-test("no text in a task can add to the prompt's own words", () => {
+test("no text in a task can add to the prompt's own words", async () => {
   function ownWords(text) {
     const prompt = render({
       title: text,
@@ -57,7 +57,7 @@ test("no text in a task can add to the prompt's own words", () => {
   }
   const expected = ownWords("Harmless");
 
-  fc.assert(
+  await fc.assert(
     fc.property(hostile.filter(Boolean), (text) => {
       expect(ownWords(text)).toEqual(expected);
     }),

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { implementer } from "../../contracts/roles/implementer/contract.ts";
 import { roles } from "../../contracts/roles/index.ts";
@@ -104,10 +104,10 @@ describe("nothing is guessed", () => {
     expect(rejection(reviewer, { ...merge, decision: "lgtm" })).toMatch(/decision: .*"refer-back"/);
   });
 
-  test("no value makes the validator throw, or passes as a verdict", () => {
+  test("no value makes the validator throw, or passes as a verdict", async () => {
     const field = fc.constantFrom("children", "concerns", "question", "replies", "constructor");
     const payload = fc.oneof(fc.jsonValue(), fc.dictionary(field, fc.jsonValue()));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.constantFrom(...roles), payload, (role, sent) => {
         expect(validate(role, sent).ok && role === reviewer).toBe(false);
       }),

@@ -1,4 +1,5 @@
-import { Migrator, type Kysely } from "kysely";
+import type { Kysely } from "kysely";
+import { Migrator } from "kysely/migration";
 import { messageOf } from "../../../contracts/text.ts";
 import type { Tables } from "../schema.ts";
 import { dashboard } from "./dashboard.ts";

@@ -1,4 +1,5 @@
-import { PostgresAdapter, type Migration } from "kysely";
+import { PostgresAdapter } from "kysely";
+import type { Migration } from "kysely/migration";
 
 export const plans: Migration = {
   async up(db) {

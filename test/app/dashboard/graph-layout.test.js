@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { layOut, NODE } from "../../../app/dashboard/graph-layout.ts";
 
@@ -11,8 +11,8 @@ const graphs = fc
       ),
   );
 
-test("of 50 children, none covers another or an arrow, and each stands right of its dependencies", () => {
-  fc.assert(
+test("of 50 children, none covers another or an arrow, and each stands right of its dependencies", async () => {
+  await fc.assert(
     fc.property(graphs, (graph) => {
       const { nodes, edges, width, height } = layOut(graph);
       const boxes = [...nodes.values()];

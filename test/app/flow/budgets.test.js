@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { admit, claimsOf } from "../../../app/flow/jobs/slots.ts";
 import { itemsOf } from "../../../app/flow/lookup.ts";
@@ -46,7 +46,7 @@ test.each([
   ["minutes", { minutes_per_plan: 270 }, "job_minutes"],
 ])(
   "jobs side by side never overshoot the plan's %s together, and a loop ends at the cap",
-  (resource, limits, perJob) => {
+  async (resource, limits, perJob) => {
     const [cap] = Object.values(limits);
     const greedy = ({ kind, task, settings }, pick) => ({
       [resource]: settings.limits[perJob] * pick([0.5, 1]),
@@ -58,7 +58,7 @@ test.each([
       expect(current().spent[resource]).toBeCloseTo(cap);
       expect(new Set(stops().map(({ cause }) => cause))).toEqual(new Set(["plan-budget"]));
     });
-    fc.assert(property, { seed: 1, numRuns: 15 });
+    await fc.assert(property, { seed: 1, numRuns: 15 });
   },
 );
 

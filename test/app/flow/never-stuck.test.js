@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { graphOf, itemsOf, liveChildren, worksOf } from "../../../app/flow/lookup.ts";
 import { workState } from "../../../app/views/states.ts";
@@ -149,7 +149,7 @@ const settings = fc.record({
   limits: fc.record({ parallel_jobs: fc.constantFrom(1, 10) }),
 });
 
-test("no sequence of prerequisites, additions, replans and conflicts yields a cycle or a child that can never start", () => {
+test("no sequence of prerequisites, additions, replans and conflicts yields a cycle or a child that can never start", async () => {
   const property = fc.property(settings, fc.noShrink(fc.nat()), (chosen, seed) => {
     let state = seed + 1;
     const pick = (items) => items[(state = (state * 48_271) % 2_147_483_647) % items.length];
@@ -166,5 +166,5 @@ test("no sequence of prerequisites, additions, replans and conflicts yields a cy
     }
     expect([...simulation.plans.values()].map(({ end }) => end)).toEqual(["merged", "merged"]);
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 24) });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 24) });
 });

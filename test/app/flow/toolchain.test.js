@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { proposeToolchain, TOOLCHAIN_FILES } from "../../../app/flow/upkeep/toolchain.ts";
@@ -132,7 +132,7 @@ publishing {
   expect(steps.at(-1)).toContain('java-version: "11"');
 });
 
-test("any text in any file gives valid settings", () => {
+test("any text in any file gives valid settings", async () => {
   const keys = fc.constantFrom("scripts", "test", "packageManager", "engines", "dependencies");
   const text = fc.oneof(
     fc.string(),
@@ -140,7 +140,7 @@ test("any text in any file gives valid settings", () => {
     fc.object({ key: keys }).map((one) => JSON.stringify(one)),
     fc.constantFrom("tool = 1\nproject = []", "workspace = 3", "[tool]\npoetry = 1\nuv = 2"),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(fc.constantFrom(...TOOLCHAIN_FILES), text), (files) => {
       const { setup, gate, hosts } = propose(files);
       expect(parseSettings(JSON.stringify({ setup, gate, sandbox: { hosts } })).ok).toBe(true);

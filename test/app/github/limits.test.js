@@ -15,10 +15,13 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const START = Date.parse("2030-01-01T00:00:00Z");
 
-beforeEach(
-  () => void vi.useFakeTimers({ now: START, toFake: ["Date", "setTimeout", "clearTimeout"] }),
-);
-afterEach(() => void vi.useRealTimers());
+beforeEach(() => {
+  vi.useFakeTimers({ now: START, toFake: ["Date", "setTimeout", "clearTimeout"] });
+  // The clock would run on for as long as another thread took to sign a token's renewal.
+  vi.spyOn(crypto.subtle, "importKey").mockResolvedValue({});
+  vi.spyOn(crypto.subtle, "sign").mockResolvedValue(new ArrayBuffer(8));
+});
+afterEach(() => void vi.useRealTimers().restoreAllMocks());
 
 const times = (count, send) => Promise.all(Array.from({ length: count }, () => send()));
 const cosmetic = (work) => sendAs({ priority: "cosmetic" }, work);
@@ -195,8 +198,7 @@ test("cosmetic writes go on while work takes all that it may", async () => {
 
   await timed(after(44 * MINUTE));
   expect(shown).toBe(15);
-  // By the minute, or the clock would leap while the token is being renewed.
-  for (let minute = 0; minute < 76; minute += 1) await timed(after(MINUTE));
+  await timed(after(76 * MINUTE));
   expect(shown).toBeGreaterThan(30);
   expect(report.refusals).toEqual([]);
 });

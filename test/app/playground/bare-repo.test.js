@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { BareRepo, NO_COMMIT } from "../../../app/playground/bare-repo.ts";
 import { folderWith } from "../../support/folders.js";
@@ -21,7 +21,8 @@ test("trees are written and listed as git's own index and ls-tree would", async 
   });
   const env = { GIT_INDEX_FILE: join(git.path, "expected") };
   let tree;
-  for (const edits of fc.sample(fc.array(edit, { maxLength: 6 }), { numRuns: 40, seed: 1 })) {
+  const rounds = await fc.sample(fc.array(edit, { maxLength: 6 }), { numRuns: 40, seed: 1 });
+  for (const edits of rounds) {
     const rows = edits.map(
       ({ path, mode, sha }) => `${sha ? `${mode} ${sha}` : `0 ${NO_COMMIT}`}\t${path}\0`,
     );

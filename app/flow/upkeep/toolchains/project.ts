@@ -38,7 +38,8 @@ export class Project {
 
   data(name: string): Record<string, unknown> {
     try {
-      return tableAt((name.endsWith(".json") ? JSON.parse : parseToml)(this.text(name)));
+      const text = this.text(name);
+      return tableAt(name.endsWith(".json") ? JSON.parse(text) : parseToml(text));
     } catch {
       return {};
     }
