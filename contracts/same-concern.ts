@@ -21,7 +21,7 @@ function sameConcern(a: Concern, b: Concern): boolean {
   const [ours, theirs] = [meaningOf(a.comment), meaningOf(b.comment)];
   if (a.comment === b.comment || nearlyIdentical(ours, theirs)) return true;
   if (a.line === undefined || distance > 0) return false;
-  const shared = [...ours].filter((word) => theirs.has(word)).length;
+  const shared = ours.intersection(theirs).size;
   return shared > SHARED_WORDS * (ours.size + theirs.size - shared);
 }
 

@@ -17,7 +17,7 @@ export class Purse {
    */
   async reserve(call: Call, worst: number, limit: number): Promise<boolean> {
     while (this.#spent < limit) {
-      const promised = [...this.#open.values()].reduce((sum, usd) => sum + usd, this.#spent);
+      const promised = this.#open.values().reduce((sum, usd) => sum + usd, this.#spent);
       if (this.#open.size === 0 || promised + worst <= limit) {
         this.#open.set(call, worst);
         return true;

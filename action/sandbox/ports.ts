@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtempDisposable } from "node:fs/promises";
 import { connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -28,20 +28,19 @@ export async function withSockets<Result>(
   work: (folder: string) => Promise<Result>,
 ): Promise<Result> {
   // A socket's path may have 107 bytes, which the job's own folder can exceed.
-  const folder = await mkdtemp(join(tmpdir(), "planloom-"));
+  await using folder = await mkdtempDisposable(join(tmpdir(), "planloom-"));
   const open = new Set<Socket>();
   const servers = [...ports].map(([port, take]) =>
     createServer({ allowHalfOpen: true }, (socket) => {
       open.add(socket);
       take(socket.on("error", () => {}).on("close", () => open.delete(socket)));
-    }).listen(join(folder, String(port))),
+    }).listen(join(folder.path, String(port))),
   );
   try {
     await Promise.all(servers.map((server) => once(server, "listening")));
-    return await work(folder);
+    return await work(folder.path);
   } finally {
     for (const server of servers) server.close();
     for (const socket of open) socket.destroy();
-    await rm(folder, { recursive: true, force: true });
   }
 }

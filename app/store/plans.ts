@@ -61,8 +61,7 @@ export async function plansByRoute(
       .select(["route", "plan"])
       .where("route", "in", some)
       .execute();
-    for (const { route: name, plan } of rows)
-      (plans.get(name) ?? plans.set(name, []).get(name))?.push(plan);
+    for (const { route: name, plan } of rows) plans.getOrInsert(name, []).push(plan);
   }
   return plans;
 }

@@ -145,7 +145,7 @@ export function decimal(value: number): string {
 function variable(node: ASTNode, name: string, scope: Scope): Expression {
   const type = scope.get(name)?.type;
   if (type) return { kind: "variable", type, name };
-  const isMember = [...scope.values()].some(({ values }) => values?.includes(name));
+  const isMember = scope.values().some(({ values }) => values?.includes(name));
   const meant = isMember ? JSON.stringify(name) : nearest(name, [...scope.keys()]);
   return refuse(
     node,

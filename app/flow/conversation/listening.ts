@@ -76,7 +76,7 @@ export function takeIn({ plan }: Turn, work: Work, discussion: Discussion): void
   pull.resolvedThreads = discussion.threads.flatMap(({ id, resolved }) => (resolved ? [id] : []));
   const batches = new Map<number, number>();
   const batchOf = (reviewId: number): number =>
-    batches.set(reviewId, batches.get(reviewId) ?? nextBatch(plan)).get(reviewId) ?? 0;
+    batches.getOrInsertComputed(reviewId, () => nextBatch(plan));
 
   const heard = commentsIn(discussion, {
     onGuest: plan.guest === true,

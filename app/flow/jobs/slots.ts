@@ -156,11 +156,10 @@ function* inFairOrder<Waiting extends Wish & { claim: Claim }>(
   waiting: readonly Waiting[],
   holders: readonly Claim[],
 ): Generator<Waiting> {
-  const queues = new Map<string, Waiting[]>();
-  for (const one of waiting.toSorted(
-    (a, b) => a.priority - b.priority || b.remaining - a.remaining,
-  ))
-    queues.set(one.claim.planId, [...(queues.get(one.claim.planId) ?? []), one]);
+  const queues = Map.groupBy(
+    waiting.toSorted((a, b) => a.priority - b.priority || b.remaining - a.remaining),
+    ({ claim }) => claim.planId,
+  );
   const held = ({ claim }: Waiting): number =>
     holders.filter(({ planId }) => planId === claim.planId).length;
   const order = (a: Waiting, b: Waiting): number =>

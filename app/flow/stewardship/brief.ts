@@ -90,7 +90,7 @@ function digestOf(desk: Desk, events: readonly Event[]): string[] {
     const { id, kind, signature } = event;
     const isQuiet = isTrouble(event) && isRepeat(desk, event);
     const name = `${kind}${signature ? ` ${signature}` : ""}${isQuiet ? ", repeated and waking nobody" : ""}`;
-    groups.set(name, [...(groups.get(name) ?? []), id]);
+    groups.getOrInsert(name, []).push(id);
   }
   return [...groups].map(
     ([name, ids]) => `Since your last wake, ${ids.length} × ${name}: ${ids.join(", ")}`,

@@ -54,9 +54,7 @@ async function editFolder(
   for (const { path, mode, sha } of edits) {
     const [name = "", ...rest] = path.split("/");
     if (rest.length > 0) {
-      const within = inner.get(name) ?? [];
-      within.push({ path: rest.join("/"), mode, sha });
-      inner.set(name, within);
+      inner.getOrInsert(name, []).push({ path: rest.join("/"), mode, sha });
     } else if (sha) {
       folder.set(name, { mode, sha });
       inner.delete(name);

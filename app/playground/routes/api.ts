@@ -65,7 +65,7 @@ export function repoRoutes(server: Hono, hub: Hub): Route {
 export function urlByName(hub: Hub, url: string): string {
   const [path, id] = /^\/repositories\/(\d+)/.exec(new URL(url).pathname) ?? [];
   if (!path) return url;
-  const repo = [...hub.repos.values()].find((one) => one.id === Number(id));
+  const repo = hub.repos.values().find((one) => one.id === Number(id));
   return url.replace(path, `/repos/${repo?.slug ?? `-/${id}`}`);
 }
 

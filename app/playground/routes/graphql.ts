@@ -158,9 +158,7 @@ function rootFor(hub: Hub, actor: Actor): Json {
     },
 
     async updateRefs({ input }: { input: { repositoryId: string; refUpdates: RefUpdate[] } }) {
-      const named = [...hub.repos.values()].find(
-        ({ id }) => nodeId("R", id) === input.repositoryId,
-      );
+      const named = hub.repos.values().find(({ id }) => nodeId("R", id) === input.repositoryId);
       const repo = authorize(actor, named, "contents:write");
       await hub.exclusively(repo, () => updateRefs({ hub, repo, by }, input.refUpdates));
       return {};

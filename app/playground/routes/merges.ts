@@ -61,9 +61,9 @@ export function mergeRoutes(on: Route): void {
     if (repo.mergeQueue.some((entry) => entry.issue === issue)) return ENQUEUED;
     if (issue.state === "closed") return http.json(failed("Pull request is closed."), 400);
     if (pull.draft) return http.json(failed("Pull request is still a draft."), 400);
-    const earlier = [...requests.values()].find(
-      (one) => one.issue === issue && one.result.status === "pending",
-    );
+    const earlier = requests
+      .values()
+      .find((one) => one.issue === issue && one.result.status === "pending");
     if (earlier) return http.json(earlier.result, 409);
 
     const uuid = randomUUID();

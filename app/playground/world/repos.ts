@@ -82,9 +82,7 @@ export function hostRepo(
 }
 
 export function forkOf(hub: Hub, repo: Repo, login: string): Repo | undefined {
-  return [...hub.repos.values()].find(
-    ({ parent, owner }) => parent === repo && owner.login === login,
-  );
+  return hub.repos.values().find(({ parent, owner }) => parent === repo && owner.login === login);
 }
 
 /** An account has one fork of a repository, however often it asks. */
