@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "./usage.ts";
 
@@ -43,6 +43,8 @@ local("try")
   .description("run a whole plan on a local repository, and add its branch there")
   .argument("[request]", "what to do; the first line is the title")
   .option("--request-file <file>", "read the request from a file")
+  .option("--spec", "agree a formal spec first, and approve it if its checks find no fault")
+  .addOption(new Option("--docs", "write documentation only").conflicts("spec"))
   .action(async (request, options) =>
     exit(await (await import("./try.ts")).tryPlan(request, options)),
   );

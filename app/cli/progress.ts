@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import type { JobKind } from "../../contracts/job.ts";
 import { clip, oneLine } from "../../contracts/text.ts";
 import { openConcerns } from "../flow/building/concerns.ts";
 import { isWork, itemsOf } from "../flow/lookup.ts";
@@ -8,6 +9,7 @@ import { workState } from "../views/states.ts";
 import { STATE_WORDS } from "../views/status.ts";
 
 const STATE_WIDTH = 16;
+const JOB_WORDS: Partial<Record<JobKind, string>> = { probe: "Probing", spec: "Drafting spec" };
 
 /** Agents' text must not be able to move the cursor or retitle the terminal. */
 export function printable(text: string): string {
@@ -32,10 +34,12 @@ export function progressPrinter(): (plan: Plan) => void {
 
 function lineFor(plan: Plan, item: Item): string | undefined {
   if (item.kind === "triage") return undefined;
+  if (item.stop?.cause === "spec-approval")
+    return `${"Spec drafted".padEnd(STATE_WIDTH)}Version ${item.stop.version}, up for approval`;
   if (!isWork(item)) {
     const state = item.stop
       ? STATE_WORDS[isInTriage(item) ? "in-triage" : "needs-you"]
-      : item.job && (item.kind === "probe" ? "Probing" : "Planning");
+      : item.job && (JOB_WORDS[item.job.kind] ?? "Planning");
     return state && state.padEnd(STATE_WIDTH) + plan.request.title;
   }
   const state = workState(item);

@@ -1,7 +1,9 @@
 import { clip, count, messageOf } from "../../contracts/text.ts";
 import { isWork, itemsOf, planBranch } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
-import { START_LABEL } from "../flow/planning/modes.ts";
+import { START_LABELS, type Mode } from "../flow/planning/modes.ts";
+import { isClean } from "../flow/spec/findings.ts";
+import { versionOf } from "../flow/spec/state.ts";
 import { diagnosisOf } from "../flow/stewardship/triage-state.ts";
 import { dollars } from "../views/links.ts";
 import { blocks } from "../views/markdown.ts";
@@ -36,7 +38,7 @@ interface Report {
 
 export async function tryPlan(
   typed: string | undefined,
-  options: LocalOptions & { requestFile?: string },
+  options: LocalOptions & { requestFile?: string; spec?: boolean; docs?: boolean },
 ): Promise<boolean> {
   const request = await readRequest(typed, options.requestFile);
   const started = performance.now();
@@ -46,9 +48,14 @@ export async function tryPlan(
   const project = await openLocalProject(options, (plan) => printProgress((latest.plan = plan)));
   try {
     const calls = meterApi(project.stack);
-    await openIssue(project, request);
+    await openIssue(project, request, options.spec ? "spec" : options.docs ? "docs" : "build");
+    const approved = new Set<number>();
     do await untilSettled(project, () => latest.plan, signal);
-    while (!signal.aborted && (await mergeReadyChild(project, latest.plan)));
+    while (
+      !signal.aborted &&
+      ((await approveCleanSpec(project, latest.plan, approved)) ||
+        (await mergeReadyChild(project, latest.plan)))
+    );
 
     const { plan } = latest;
     if (!plan) throw new Error("The App did not take up the request.");
@@ -101,6 +108,27 @@ async function readRequest(
   };
 }
 
+/** Like a plan, a spec goes ahead unless its checks leave a reason to ask a person. */
+async function approveCleanSpec(
+  project: LocalProject,
+  plan: Plan | undefined,
+  approved: Set<number>,
+): Promise<boolean> {
+  const stop = plan?.planning.stop;
+  if (!plan || stop?.cause !== "spec-approval") return false;
+  const draft = versionOf(plan, stop.version);
+  // An approval that has not moved the plan on would not do so a second time.
+  if (!draft || !isClean(draft) || approved.has(draft.version)) return false;
+  approved.add(draft.version);
+  await personOn(project).rest.issues.createComment({
+    owner: project.repo.owner.login,
+    repo: project.repo.name,
+    issue_number: plan.request.number,
+    body: "/approve",
+  });
+  return true;
+}
+
 /** Under `per-child` a plan goes on only as its children are merged, which here touches only the copy. */
 async function mergeReadyChild(project: LocalProject, plan: Plan | undefined): Promise<boolean> {
   const { owner, name } = project.repo;
@@ -118,6 +146,7 @@ async function mergeReadyChild(project: LocalProject, plan: Plan | undefined): P
 async function openIssue(
   project: LocalProject,
   request: { title: string; body: string },
+  mode: Mode,
 ): Promise<void> {
   const { repo } = project;
   await personOn(project)
@@ -125,7 +154,7 @@ async function openIssue(
       owner: repo.owner.login,
       repo: repo.name,
       ...request,
-      labels: [START_LABEL],
+      labels: START_LABELS.filter((label) => label.mode === mode).map(({ name }) => name),
     })
     .catch((error: unknown) => {
       throw new UsageError(`GitHub would refuse this request. ${messageOf(error)}`);
@@ -150,6 +179,8 @@ function describe({ repo }: LocalProject, plan: Plan, report: Report): string {
   const cost = `${count(report.jobs, "job")}, ${report.seconds.toFixed(1)} s, ${dollars(report.usd)}`;
   return [
     pull && `\nPull request: ${pull.title}\n\n${body}`,
+    plan.spec?.binding &&
+      `Nobody has read the spec: \`try\` approved it for you, since its checks found no fault.`,
     report.reason,
     report.outcome === "ready" ? `Ready (${cost}).` : `Not ready (${cost}).`,
     report.branch &&

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { child, plan, verdict } from "../../support/agent.js";
+import { parse } from "yaml";
+import { child, doneWith, plan, refunds, verdict } from "../../support/agent.js";
 import { agentOptions, planloom, project } from "../../support/cli.js";
 import { folderWith } from "../../support/folders.js";
 
@@ -73,6 +74,7 @@ test("a plan that needs a person reports why, exits with 1 and adds no branch", 
 
 test.each([
   [[" "], "the request is empty"],
+  [[REQUEST, "--spec", "--docs"], "cannot be used with"],
   [[REQUEST], "is not a git repository"],
 ])("try %j in a plain folder is wrong usage", async (args, words) => {
   expect(await planloom(["try", "--json", ...args])).toMatchObject({
@@ -95,5 +97,79 @@ test("under per-child, it merges each child in its copy and adds one branch with
   expect([outcome, await git("diff", "--name-only", "trunk", branch)]).toEqual([
     "ready",
     "a.txt\nb.txt",
+  ]);
+});
+
+test("--spec approves a spec that has no finding, and builds it against its generated test", async () => {
+  const { cwd, git } = await project({
+    "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test" } }),
+  });
+  const [refuse, allow] = refunds.requirements;
+  const spec = { ...refunds, requirements: [{ ...refuse, verify: "prop_test" }, allow] };
+  const options = await agentOptions(
+    {
+      spec_drafter: () => ({ spec }),
+      planner: () => plan(child("a", { points: 5, verifies: ["R1", "R2"] })),
+      implementer({ task, write }) {
+        write("a.txt", "Refunds\n");
+        write(task.obligations[0].helper, "export const run = () => ({ approved: false });\n");
+        return doneWith(task);
+      },
+    },
+    { gate: "node --test" },
+  );
+  const { exitCode, stdout, stderr } = await planloom(
+    ["try", "Limit refunds", "--spec", ...options],
+    { cwd },
+  );
+
+  expect(stdout).toMatch(
+    /R1.*spec_1_r1\.test\.js.*Pass[\s\S]*Nobody has read the spec[\s\S]*Ready/,
+  );
+  expect(exitCode).toBe(0);
+  expect(stderr).toMatch(/Drafting spec[\s\S]*Version 1[\s\S]*Planning/);
+  expect(parse(await git("show", "planloom/plan-1:docs/specs/1.yml"))).toEqual(spec);
+  expect(await git("diff", "--name-only", "trunk", "planloom/plan-1", "--", "test")).toBe(
+    "test/spec_1_r1.test.js\ntest/spec_1_r1_helper.js",
+  );
+});
+
+test("--spec builds nothing from a spec whose drafter has set a finding aside, and shows it", async () => {
+  const { cwd } = await project();
+  const withGap = { ...refunds, requirements: refunds.requirements.slice(0, 1) };
+  const options = await agentOptions({
+    spec_drafter: ({ task }) => (task.mode === "draft" ? { spec: withGap } : undefined),
+  });
+  const { exitCode, stdout } = await planloom(
+    ["try", "Limit refunds", "--spec", "--json", ...options],
+    { cwd },
+  );
+
+  expect(JSON.parse(stdout)).toMatchObject({
+    outcome: "needs-you",
+    reason: expect.stringMatching(/spec needs your approval[\s\S]*Meant\.[\s\S]*\| R1 /),
+    branch: null,
+    children: [],
+  });
+  expect(exitCode).toBe(1);
+});
+
+test("--docs has only documentation written", async () => {
+  const { cwd, git } = await project();
+  const options = await agentOptions({
+    docs_writer({ task: { page }, write }) {
+      if (page) write(page.path, "# Refunds\n");
+      const pages = page ? [] : [{ path: "docs/refunds.md", reason: "It is asked for." }];
+      return { summary: "Explained refunds.", pages };
+    },
+  });
+  const { stdout } = await planloom(["try", "Explain refunds", "--docs", "--json", ...options], {
+    cwd,
+  });
+
+  const { outcome, branch } = JSON.parse(stdout);
+  expect([outcome, await git("diff", "--name-only", "trunk", branch)]).toEqual([
+    "ready",
+    "docs/refunds.md",
   ]);
 });
