@@ -14,7 +14,11 @@ await rm("dist", { recursive: true, force: true });
 await Promise.all([
   build({
     ...shared,
-    entryPoints: { planloom: "app/cli/main.ts", solver: "app/solver/child.ts" },
+    entryPoints: {
+      planloom: "app/cli/main.ts",
+      solver: "app/solver/child.ts",
+      skeletons: "app/solver/skeletons-child.ts",
+    },
     outdir: "dist",
     target: "node26",
     packages: "external",

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Hono } from "hono";
 import { Probot, type Logger } from "probot";
+import type { TestOrder } from "../../contracts/spec/skeletons/order.ts";
 import type { Spec } from "../../contracts/spec/spec.ts";
 import { Activity } from "../effects/activity.ts";
 import type { Services, ShippedAction } from "../effects/context.ts";
@@ -13,6 +14,7 @@ import type { Plan } from "../flow/plan.ts";
 import type { Timing } from "../flow/turn.ts";
 import { GitHub } from "../github/client.ts";
 import { solveSpec } from "../solver/index.ts";
+import { writeSkeletons } from "../solver/skeletons.ts";
 import { Inbox } from "../store/inbox.ts";
 import { ledgerOf } from "../store/pacing.ts";
 import { noPeers, type Peers } from "../store/peers.ts";
@@ -122,6 +124,8 @@ export async function assembleApp(
     action,
     inbox,
     solve: options.solve ?? ((spec: Spec) => solveSpec(spec, { signal: stopping.signal })),
+    writeSkeletons: (order: TestOrder, seconds: number) =>
+      writeSkeletons(order, seconds, stopping.signal),
     syncRepos: (): Promise<void> => repos.sync(),
   };
   const parts = {

@@ -1,9 +1,11 @@
 import type { SpecFinding } from "../../contracts/spec/finding.ts";
+import type { TestOrder } from "../../contracts/spec/skeletons/order.ts";
 import type { Spec } from "../../contracts/spec/spec.ts";
 import type { EffectInput, EffectResult, EffectType } from "../flow/effect.ts";
 import type { Plan } from "../flow/plan.ts";
 import type { GitHub, RepoClient } from "../github/client.ts";
 import type { Once } from "../github/markers.ts";
+import type { Written } from "../solver/skeletons.ts";
 import { Inbox } from "../store/inbox.ts";
 import type { Db } from "../store/schema.ts";
 
@@ -23,6 +25,8 @@ export interface Services {
   inbox: Pick<Inbox, "store" | "lull">;
   /** Rejects when the App stops. An effect that this cuts short is repeated at the next start. */
   solve: (spec: Spec) => Promise<SpecFinding[]>;
+  /** Rejects as `solve` does. */
+  writeSkeletons: (order: TestOrder, seconds: number) => Promise<Written>;
 }
 
 export interface Context extends Services {

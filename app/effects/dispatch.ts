@@ -4,14 +4,17 @@ import { cancelRun, dispatchRun, findRun } from "../github/runs.ts";
 import { loadJob, saveJob } from "../store/jobs.ts";
 import { move, removeRef } from "./branches.ts";
 import type { Context, Handlers } from "./context.ts";
+import { withTests } from "./spec-tests.ts";
 
 /** GitHub takes 65,535 characters across all inputs. */
 const INPUT_LIMIT = 65_000;
+/** A larger job would hardly fit, and to find that out would hold up the event loop. */
+const WORTH_PACKING = 500_000;
 
 export const dispatchHandlers: Handlers<"dispatch" | "cancel-run"> = {
-  async dispatch(context, { job, branch }) {
+  async dispatch(context, { job, branch, tests }) {
     const { client, db, planKey, once } = context;
-    const json = JSON.stringify(job);
+    const json = JSON.stringify(await withTests(context, job, tests));
     await saveJob(db, planKey, job.id, json);
     const earlier = once.again ? await findRun(client, job.id) : undefined;
     const run =
@@ -31,8 +34,8 @@ export const dispatchHandlers: Handlers<"dispatch" | "cancel-run"> = {
 
 /** The `task` input: the job itself or, if it is too large, the name of a ref that holds it. */
 async function carry(context: Context, id: string, json: string): Promise<string> {
-  const packed = packJob(json);
-  if (packed.length <= INPUT_LIMIT) return packed;
+  const packed = asInput(json);
+  if (packed) return packed;
   const files = newFiles({ [JOB_FILE]: Buffer.from(json) });
   const commit = await createCommit(context.client, {
     message: `Carry job ${id}`,
@@ -44,6 +47,11 @@ async function carry(context: Context, id: string, json: string): Promise<string
 }
 
 export async function removeCarrier(context: Context, id: string): Promise<void> {
-  if (packJob(await loadJob(context.db, id)).length > INPUT_LIMIT)
-    await removeRef(context, jobRef(id));
+  if (!asInput(await loadJob(context.db, id))) await removeRef(context, jobRef(id));
+}
+
+function asInput(json: string): string | undefined {
+  if (json.length > WORTH_PACKING) return undefined;
+  const packed = packJob(json);
+  return packed.length <= INPUT_LIMIT ? packed : undefined;
 }

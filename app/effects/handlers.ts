@@ -25,7 +25,7 @@ import { checkProbe } from "./probe.ts";
 import { readNeighbour } from "./read-repository.ts";
 import { showHandlers } from "./show.ts";
 import { signalHandlers } from "./signals.ts";
-import { readTests } from "./spec-tests.ts";
+import { findUngenerated, readTests } from "./spec-tests.ts";
 import { deskHandlers } from "./upkeep/desk.ts";
 import { readHome, upkeepHandlers } from "./upkeep/handlers.ts";
 import { notebookHandlers } from "./upkeep/notebook.ts";
@@ -54,10 +54,13 @@ export const handlers: Handlers = {
   "read-neighbour": readNeighbour,
   "check-prerequisite": checkPrerequisite,
   "check-probe": checkProbe,
-  "solve-spec": async ({ solve }, { version, spec }) => ({
-    version,
-    findings: await solve(spec),
-  }),
+  async "solve-spec"(context, { version, spec, bound }) {
+    const [findings, ungenerated] = await Promise.all([
+      context.solve(spec),
+      findUngenerated(context, spec, bound),
+    ]);
+    return { version, findings, ungenerated };
+  },
 
   "file-issue": ({ client, once }, issue) => fileIssue(client, issue, once),
   "link-blocker": ({ client }, { number, blockerId, linked }) =>

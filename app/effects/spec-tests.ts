@@ -1,7 +1,10 @@
 import { posix } from "node:path";
-import { FOLDER_MODE } from "../../contracts/change.ts";
+import { blobId, FOLDER_MODE } from "../../contracts/change.ts";
+import type { Job } from "../../contracts/job.ts";
 import type { Settings } from "../../contracts/settings.ts";
 import type { TestLayout } from "../../contracts/spec/skeletons/layout.ts";
+import type { TestOrder, WrittenTest } from "../../contracts/spec/skeletons/order.ts";
+import type { Spec } from "../../contracts/spec/spec.ts";
 import { branchRef } from "../flow/lookup.ts";
 import { chooseLayout, LAYOUT_FILES } from "../flow/spec/layout.ts";
 import { Project } from "../flow/upkeep/toolchains/project.ts";
@@ -9,7 +12,12 @@ import type { RepoClient } from "../github/client.ts";
 import { requireRef } from "../github/refs.ts";
 import { readTexts } from "../github/repos.ts";
 import { readSnapshot } from "../github/trees.ts";
-import type { Handler } from "./context.ts";
+import type { Handler, Services } from "./context.ts";
+
+/** For the trial of all of a version's tests. */
+const TRIAL_SECONDS = 60;
+/** For tests that have passed the trial, on a machine that may be much busier now. */
+const WRITING_SECONDS = 10 * TRIAL_SECONDS;
 
 export async function readLayout(
   client: RepoClient,
@@ -22,10 +30,36 @@ export async function readLayout(
   return chooseLayout(new Project(names, texts), settings);
 }
 
-/** The blob ids of a plan's tests, helpers and benchmarks, as the commit itself has them. */
-export const readTests: Handler<"read-tests"> = async ({ client }, asked) => {
-  const { key, commit, beside, prefix } = asked;
-  const { entries } = await readSnapshot(client, commit, beside);
+/** Writes each property test on trial, and returns the requirements that got none in time. */
+export async function findUngenerated(
+  { writeSkeletons }: Services,
+  spec: Spec,
+  bound: Spec[],
+): Promise<string[]> {
+  const ids = spec.requirements.filter(({ verify }) => verify === "prop_test").map(({ id }) => id);
+  // Whether a test can be written depends on neither its language nor its name.
+  const layout: TestLayout = { runner: "node", folder: "." };
+  const names = Object.fromEntries(ids.map((id) => [id, "trial"]));
+  const { tests } = await writeSkeletons({ spec, bound, layout, names }, TRIAL_SECONDS);
+  return ids.filter((id) => !tests.some(({ requirement }) => requirement === id));
+}
+
+async function writeAll({ writeSkeletons }: Services, order: TestOrder): Promise<WrittenTest[]> {
+  const { tests, failure } = await writeSkeletons(order, WRITING_SECONDS);
+  if (failure) throw new Error(`The spec's tests could not be generated (${failure}).`);
+  return tests;
+}
+
+export async function withTests(services: Services, job: Job, order?: TestOrder): Promise<Job> {
+  if (!order || job.kind !== "implement") return job;
+  const files = (await writeAll(services, order)).map(({ path, text }) => [path, text]);
+  return { ...job, skeletons: { ...job.skeletons, ...Object.fromEntries(files) } };
+}
+
+/** Which of a plan's tests, helpers and benchmarks a commit has, and which tests are not as generated. */
+export const readTests: Handler<"read-tests"> = async (context, asked) => {
+  const { key, commit, beside, prefix, tests } = asked;
+  const { entries } = await readSnapshot(context.client, commit, beside);
   const folders = beside.map((path) => posix.dirname(path));
   const own = [...entries].filter(
     ([path, { mode }]) =>
@@ -36,5 +70,8 @@ export const readTests: Handler<"read-tests"> = async ({ client }, asked) => {
         .replace(/^test_/, "")
         .startsWith(prefix),
   );
-  return { key, blobs: Object.fromEntries(own.map(([path, { sha }]) => [path, sha])) };
+  const differing = (tests ? await writeAll(context, tests) : [])
+    .filter(({ path, text }) => entries.get(path)?.sha !== blobId(Buffer.from(text)))
+    .map(({ path }) => path);
+  return { key, paths: own.map(([path]) => path), differing };
 };

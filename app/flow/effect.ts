@@ -4,6 +4,7 @@ import type { Job } from "../../contracts/job.ts";
 import type { Lesson } from "../../contracts/lessons.ts";
 import type { Probe } from "../../contracts/probe.ts";
 import type { SpecFinding } from "../../contracts/spec/finding.ts";
+import type { TestOrder } from "../../contracts/spec/skeletons/order.ts";
 import type { Spec } from "../../contracts/spec/spec.ts";
 import type { SeenItem, StewardshipRole } from "../../contracts/stewardship.ts";
 import type { Feedback } from "../../contracts/task.ts";
@@ -70,7 +71,11 @@ interface Effects {
   "read-neighbour": [object, { repo: Repo } | { unavailable: string }];
 
   locate: [{ job: string } & Needs, { job: string } & (Found | { clash: Clash })];
-  dispatch: [{ job: Job; branch: string }, { job: string; runId: number; runUrl: string }];
+  /** The `tests` are written into the job's `skeletons`. */
+  dispatch: [
+    { job: Job; branch: string; tests?: TestOrder },
+    { job: string; runId: number; runUrl: string },
+  ];
   collect: [
     { job: string; runId: number; dispatched: boolean },
     { job: string; outcome?: Outcome },
@@ -144,7 +149,10 @@ interface Effects {
     { number: number; state: "waiting" | "merged" | "refused"; request?: number; reason?: string },
   ];
   "check-probe": [{ probe: Probe; merged?: string }, Pick<ProbeItem, "state" | "evidence">];
-  "solve-spec": [{ version: number; spec: Spec }, { version: number; findings: SpecFinding[] }];
+  "solve-spec": [
+    { version: number; spec: Spec; bound: Spec[] },
+    { version: number; findings: SpecFinding[]; ungenerated: string[] },
+  ];
   "close-issue": [{ number: number; reason: "completed" | "not_planned" }, void];
   comment: [{ number: number; body: string }, void];
 
@@ -173,8 +181,8 @@ interface Effects {
   "mark-ready": [{ nodeId: string }, void];
   "close-pull": [{ number: number }, void];
   "read-tests": [
-    { key: string; commit: string; beside: string[]; prefix: string },
-    { key: string; blobs: Record<string, string> },
+    { key: string; commit: string; beside: string[]; prefix: string; tests?: TestOrder },
+    { key: string; paths: string[]; differing: string[] },
   ];
   "read-checks": [{ head: string }, { head: string; checks: Check[] }];
   rerun: [{ id: number; attempt: number }, { id: number; started: boolean }];

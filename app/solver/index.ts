@@ -1,13 +1,9 @@
-import { createRequire } from "node:module";
-import { constants, setPriority } from "node:os";
-import { execa } from "execa";
 import pLimit from "p-limit";
 import { specFinding, type SpecFinding } from "../../contracts/spec/finding.ts";
 import type { Spec } from "../../contracts/spec/spec.ts";
 import { count } from "../../contracts/text.ts";
+import { failureOf, runApart } from "./apart.ts";
 import { arrange, unfinished } from "./findings.ts";
-
-const require = createRequire(import.meta.url);
 
 interface Limits {
   seconds: number;
@@ -29,39 +25,15 @@ export function solveSpec(
   { signal, ...limits }: Partial<Limits> & { signal?: AbortSignal } = {},
 ): Promise<SpecFinding[]> {
   return inTurn(async () => {
-    signal?.throwIfAborted();
     const { seconds, megabytes } = { ...LIMITS, ...limits };
-    const program = require.resolve("#solver");
-    const child = execa(process.execPath, ["--max-old-space-size=256", program], {
-      input: JSON.stringify({ spec, megabytes }),
-      ipc: true,
-      extendEnv: false,
-      env: {},
-      timeout: seconds * 1000,
-      cancelSignal: signal,
-      killSignal: "SIGKILL",
-      reject: false,
-    });
-    lowerPriority(child.pid);
-    const { ipcOutput, failed, timedOut, stderr, ...end } = await child;
-    signal?.throwIfAborted();
+    const ended = await runApart("#solver", { spec, megabytes }, seconds, signal);
+    const { ipcOutput, failed, timedOut, stderr } = ended;
 
     const findings = ipcOutput.map((message) => specFinding.parse(message));
     if (timedOut) findings.push(unfinished(`took more than ${count(seconds, "second")}`));
     else if (failed && /out of memory|\bOOM\b/i.test(stderr))
       findings.push(unfinished(`needed more than ${megabytes} MB of memory`));
-    else if (failed)
-      findings.push(
-        unfinished(`crashed (${end.signal ?? end.code ?? `exit code ${end.exitCode}`})`),
-      );
+    else if (failed) findings.push(unfinished(`crashed (${failureOf(ended)})`));
     return arrange(findings, spec);
   });
-}
-
-function lowerPriority(pid: number | undefined): void {
-  try {
-    if (pid) setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
-  } catch {
-    // The process has ended already, or the App itself runs lower still.
-  }
 }

@@ -7,10 +7,8 @@ import { parse } from "yaml";
 import { chooseLayout } from "../../app/flow/spec/layout.ts";
 import { Project } from "../../app/flow/upkeep/toolchains/project.ts";
 import { helperPath, testPath } from "../../contracts/spec/skeletons/layout.ts";
-import { skeletonWriter } from "../../contracts/spec/skeletons/skeleton.ts";
+import { writeSkeleton } from "../../contracts/spec/skeletons/skeleton.ts";
 import { specSchema } from "../../contracts/spec/spec.ts";
-
-const writeSkeleton = (...args) => skeletonWriter(...args)?.();
 
 const ODD = 'p"ro\\ */ é😀\n';
 

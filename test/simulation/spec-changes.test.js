@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { seedFiles } from "../../app/playground/world/repos.ts";
+import * as skeletons from "../../app/solver/skeletons.ts";
+import { fillOrder } from "../../contracts/spec/skeletons/skeleton.ts";
 import { child, plan, refunds } from "../support/agent.js";
 import { shop } from "./shop.js";
 import { usualAgents } from "./world/agents.js";
@@ -25,6 +27,11 @@ function mending({ task: { mode, spec } }) {
 }
 
 async function approved(agents, options) {
+  // The writer's process would need real time.
+  const writer = vi
+    .spyOn(skeletons, "writeSkeletons")
+    .mockImplementation(async (order) => ({ tests: [...fillOrder(order)] }));
+  onTestFinished(() => writer.mockRestore());
   const s = await shop({ agents: { spec: mending, ...agents }, ...options });
   await s.open(s.writer, ["planloom-spec"]);
   const shown = (version) =>

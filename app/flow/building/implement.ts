@@ -23,7 +23,7 @@ import {
 import { passObservations } from "../memory/observations.ts";
 import type { ActiveJob, Plan } from "../plan.ts";
 import { isDocsOnly } from "../planning/modes.ts";
-import { obligationsOf, skeletonsFor } from "../spec/obligations.ts";
+import { obligationsOf, removalsFor } from "../spec/obligations.ts";
 import { bindingSpec } from "../spec/state.ts";
 import type { Turn } from "../turn.ts";
 import type { Child, Delivery, Work } from "../work-state.ts";
@@ -98,7 +98,7 @@ const implement: JobRule<"implement", Work> = {
       base: found.base ?? found.commit,
       gated: isComplete(work.revision),
       discover: child !== undefined && needsDiscovery(plan, child),
-      skeletons: skeletonsFor(plan, work),
+      skeletons: removalsFor(plan, work),
       task: {
         ...commonTask(plan, work),
         obligations: obligationsOf(plan, work),

@@ -14,7 +14,7 @@ import type { FactOf } from "../fact.ts";
 import { isPaused, isWork, itemsOf, protectedIn, repoOf, required } from "../lookup.ts";
 import type { ActiveJob, Item, Plan } from "../plan.ts";
 import { isReading } from "../planning/reading.ts";
-import { frozenFor } from "../spec/obligations.ts";
+import { frozenFor, testOrderFor } from "../spec/obligations.ts";
 import { specFieldsFor } from "../spec/requirements.ts";
 import { rerunsLost } from "../stewardship/rules-runs.ts";
 import type { Reports, Turn } from "../turn.ts";
@@ -124,6 +124,7 @@ export function jobReports(rules: JobRules): Reports {
       turn.ask(item, "dispatch", {
         job: { ...envelope, ...particulars } as Job,
         branch: defaultBranch,
+        tests: job.kind === "implement" && isWork(item) ? testOrderFor(turn.plan, item) : undefined,
       });
     },
 

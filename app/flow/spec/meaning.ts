@@ -1,4 +1,9 @@
-import { variablesOf, type Requirement, type Spec } from "../../../contracts/spec/spec.ts";
+import {
+  variablesOf,
+  type Requirement,
+  type Spec,
+  type Variable,
+} from "../../../contracts/spec/spec.ts";
 import type { Plan } from "../plan.ts";
 import { digest } from "../show.ts";
 import { bindingSpec } from "./state.ts";
@@ -8,7 +13,9 @@ export type Meanings = Record<string, string>;
 
 export function meaningsOf(plan: Plan, requirements: readonly Requirement[]): Meanings {
   const spec = bindingSpec(plan);
-  return Object.fromEntries(spec ? requirements.map((one) => [one.id, meaningOf(spec, one)]) : []);
+  if (!spec) return {};
+  const scope = variablesOf(spec);
+  return Object.fromEntries(requirements.map((one) => [one.id, meaningOf(spec, scope, one)]));
 }
 
 /** The ids that were added, removed or given another meaning. */
@@ -17,11 +24,16 @@ export function changedBetween(before: Meanings, after: Meanings): string[] {
 }
 
 /** A requirement also changes with the variables and the terms that it uses. */
-function meaningOf(spec: Spec, { statement, when = "", then, verify }: Requirement): string {
+function meaningOf(
+  spec: Spec,
+  scope: ReadonlyMap<string, Variable>,
+  { statement, when = "", then, verify }: Requirement,
+): string {
   const names = new Set(`${when} ${then}`.match(/\w+/g));
-  const variables = [...variablesOf(spec)]
-    .filter(([name]) => names.has(name))
-    .map(([name, { type, min, max, values }]) => [name, type, min, max, values?.toSorted()].join());
+  const variables = [...names.intersection(scope)].map((name) => {
+    const { type, min, max, values } = scope.get(name)!;
+    return [name, type, min, max, values?.toSorted()].join();
+  });
   const words = `${statement} ${when} ${then}`.toLowerCase();
   const terms = Object.entries(spec.glossary)
     .filter(([term]) => words.includes(term.toLowerCase()))

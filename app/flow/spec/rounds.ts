@@ -5,7 +5,7 @@ import { isSpecFirst } from "../planning/modes.ts";
 import type { Reports, Turn } from "../turn.ts";
 import { settle } from "./binding.ts";
 import { isUndecided, openFindings } from "./findings.ts";
-import { defectIn, draftOf, roundOf, versionOf, type SpecRound } from "./state.ts";
+import { boundSpecs, defectIn, draftOf, roundOf, versionOf, type SpecRound } from "./state.ts";
 
 /** Whatever a person asks of a spec-first plan goes into its spec before it is planned. */
 export function needsSpec(plan: Plan, order: Order): boolean {
@@ -23,7 +23,8 @@ export function advanceSpec(turn: Turn, order: Order): void {
   if (!round.drafted) return queueJob(turn, planning, "spec");
   const draft = required(draftOf(plan, round), "the spec");
   const { version, spec } = draft;
-  if (!draft.solved) return turn.askOnce(planning, "solve-spec", { version, spec });
+  if (!draft.solved)
+    return turn.askOnce(planning, "solve-spec", { version, spec, bound: boundSpecs(plan) });
   if (!round.shown && openFindings(draft).length > 0 && mayRevise(plan, round))
     return queueJob(turn, planning, "spec");
   settle(turn, order, round, draft);
@@ -51,8 +52,11 @@ export function renewRound(plan: Plan): void {
 }
 
 export const solverReports: Reports<Planning> = {
-  "solve-spec"({ plan }, _planning, { version, findings }) {
+  "solve-spec"({ plan }, _planning, { version, findings, ungenerated }) {
     const solved = versionOf(plan, version);
-    if (solved) solved.solved = findings;
+    if (!solved) return;
+    solved.solved = findings;
+    // Work may already rest on the first answer.
+    solved.ungenerated ??= ungenerated;
   },
 };

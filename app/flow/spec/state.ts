@@ -21,6 +21,8 @@ export interface SpecVersion {
   summary?: string;
   /** The solver's findings, once it has answered. */
   solved?: SpecFinding[];
+  /** The `prop_test` requirements for which no test can be generated. It comes with `solved`. */
+  ungenerated?: string[];
   /** The spec reviewer's, unless it gave no result. */
   reviewed?: SpecFinding[];
   suppressions: Suppression[];
@@ -56,6 +58,11 @@ export interface SpecRound {
 /** The spec that planning, building and review answer to. */
 export function bindingSpec({ spec }: Plan): Spec | undefined {
   return spec?.binding?.spec;
+}
+
+/** Every version that has ever bound, oldest first. */
+export function boundSpecs({ spec: record }: Plan): Spec[] {
+  return (record?.versions ?? []).filter(({ bound }) => bound).map(({ spec }) => spec);
 }
 
 export function isSameSpec(one: Spec, other: Spec): boolean {

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { blobId } from "../../../contracts/change.ts";
 import { helperPath, testPath } from "../../../contracts/spec/skeletons/layout.ts";
 import { missingFiles } from "../../../contracts/spec/skeletons/obligation.ts";
 import type { Feedback } from "../../../contracts/task.ts";
@@ -8,7 +7,7 @@ import type { Plan } from "../plan.ts";
 import type { Reports, Turn } from "../turn.ts";
 import type { Work } from "../work-state.ts";
 import { meaningsOf } from "./meaning.ts";
-import { generatedIn, landedIn, prefixOf, proofsIn, proofsOwedBy } from "./obligations.ts";
+import { landedIn, prefixOf, proofsIn, proofsOwedBy, testOrderFor } from "./obligations.ts";
 import { requirementsToJudge } from "./requirements.ts";
 import { bindingSpec } from "./state.ts";
 
@@ -32,24 +31,27 @@ export function awaitsTests(turn: Turn, work: Work): boolean {
   const prefix = prefixOf(plan, work.repo);
   const beside = [testPath(layout, prefix), helperPath(layout, prefix)];
   if (!turn.awaits(work, "read-tests"))
-    turn.ask(work, "read-tests", { key, commit: revision.head, beside, prefix });
+    turn.ask(work, "read-tests", {
+      key,
+      commit: revision.head,
+      beside,
+      prefix,
+      tests: testOrderFor(plan, work),
+    });
   return true;
 }
 
 export const obligationReports: Pick<Reports<Work>, "read-tests"> = {
-  "read-tests"({ plan }, work, { key, blobs }) {
+  "read-tests"({ plan }, work, { key, paths, differing }) {
     const { revision } = work;
     if (!revision || key !== keyOf(plan, work)) return;
     const owed = proofsOwedBy(plan, work);
-    const paths = Object.keys(blobs);
     const retired = retiredAmong(plan, work, paths);
     const problems = [
-      ...generatedIn(owed)
-        .filter(([path, text]) => blobs[path] !== blobId(Buffer.from(text)))
-        .map(([file]) => ({
-          file,
-          problem: `${file} was not the test that the spec now gives. That test is in your checkout: leave it as it is, and make it pass.`,
-        })),
+      ...differing.map((file) => ({
+        file,
+        problem: `${file} was not the test that the spec now gives. That test is in your checkout: leave it as it is, and make it pass.`,
+      })),
       ...missingFiles(
         owed.map(({ obligation }) => obligation),
         paths,

@@ -45,8 +45,7 @@ export const constantsIn = remembered((expression): number[] =>
 /**
  * Inputs for which `when` can hold, on and beside every boundary of the two conditions: random
  * draws would all but never hit those. The boundaries `elsewhere` follow, since code that meets
- * another requirement may break this one there. They are listed on demand, which is the costly
- * part. Nothing if the search finds no input at all.
+ * another requirement may break this one there. Nothing if the search finds no input at all.
  */
 export function edgeCases(
   axes: readonly Axis[],
@@ -54,7 +53,7 @@ export function edgeCases(
   must: Expression,
   elsewhere: readonly Expression[],
   examples: readonly Record<string, Value>[],
-): (() => Case[]) | undefined {
+): Case[] | undefined {
   const whole = both(when, must);
   const space = new Space(axes, whole);
   const found = goalsIn(whole, axes).flatMap((goal) => space.reach(both(when, goal)));
@@ -62,14 +61,12 @@ export function edgeCases(
   const bases =
     found.length > 0 ? found : examples.flatMap((one) => space.climb(space.near(one), when) ?? []);
   if (!bases[0]) return undefined;
-  return () => {
-    const narrow = new Space(axes, when);
-    const applies = (one: Case): boolean => distance(when, true, narrow.valuesAt(one)) === 0;
-    const own = [...bases, ...bases.flatMap((base) => space.around(base))].filter(applies);
-    const wider = new Space(axes, whole, elsewhere);
-    const rest = wider.around(bases[0]!);
-    return wider.distinct([...space.distinct(own), ...rest.filter(applies)]).slice(0, MAX_CASES);
-  };
+  const narrow = new Space(axes, when);
+  const applies = (one: Case): boolean => distance(when, true, narrow.valuesAt(one)) === 0;
+  const own = [...bases, ...bases.flatMap((base) => space.around(base))].filter(applies);
+  const wider = new Space(axes, whole, elsewhere);
+  const rest = wider.around(bases[0]!);
+  return wider.distinct([...space.distinct(own), ...rest.filter(applies)]).slice(0, MAX_CASES);
 }
 
 function both(left: Expression, right: Expression): Expression {

@@ -6,7 +6,8 @@ import { constantsIn, edgeCases } from "./cases.ts";
 import { go } from "./go.ts";
 import { javascript } from "./javascript.ts";
 import { quote, translate, type Language } from "./language.ts";
-import { helperPath, type Runner, type TestLayout } from "./layout.ts";
+import { helperPath, testPath, type Runner, type TestLayout } from "./layout.ts";
+import type { TestOrder, WrittenTest } from "./order.ts";
 import { python } from "./python.ts";
 import { rust } from "./rust.ts";
 
@@ -26,18 +27,33 @@ const parsed = new WeakMap<Spec, Map<string, Expression>>();
 
 const ALWAYS: Expression = { kind: "literal", type: "bool", value: true };
 
+/** Each test of the order that can be written, in the spec's order. */
+export function* fillOrder({ spec, bound, layout, names }: TestOrder): Generator<WrittenTest> {
+  const named = new Map(Object.entries(names));
+  for (const requirement of spec.requirements) {
+    const name = named.get(requirement.id);
+    if (!name) continue;
+    // The spec as it was when these conditions first bound, so that amending others leaves this test alone.
+    const first = bound.find(({ requirements }) =>
+      requirements.some(({ when, then }) => when === requirement.when && then === requirement.then),
+    );
+    const text = writeSkeleton(spec, requirement, layout, name, first);
+    if (text) yield { requirement: requirement.id, path: testPath(layout, name), text };
+  }
+}
+
 /**
  * Writes a requirement's property test, always the same for the same arguments. There is none if no
  * language fits, or if no input is found to which it applies, since that test could never pass.
  * It also visits the boundaries of the requirements in `neighbours`.
  */
-export function skeletonWriter(
+export function writeSkeleton(
   spec: Spec,
   requirement: Requirement,
   layout: TestLayout,
   name: string,
   neighbours: Spec = spec,
-): (() => string) | undefined {
+): string | undefined {
   const language = LANGUAGES[layout.runner];
   if (!language) return undefined;
   const [when, must] = conditionsOf(spec, requirement);
@@ -52,24 +68,23 @@ export function skeletonWriter(
   const say = (condition: Expression): string => translate(condition, language, isOutput);
   const named = [when, must].flatMap(namesIn);
   const [before, after] = namesIn(when).some(isOutput) ? [ALWAYS, when] : [when, ALWAYS];
-  return () =>
-    language.write({
-      layout,
-      name,
-      helper: posix.relative(`/${layout.folder}`, `/${helperPath(layout, name)}`),
-      title: quote(`${requirement.id}: ${requirement.statement}`, language),
-      axes,
-      cases: cases(),
-      outputs: byName(spec.outputs)
-        .filter(([key]) => named.includes(key))
-        .map(([key, output]) => ({
-          name: key,
-          type: output.type,
-          valid: say(declared(key, output)),
-        })),
-      when: { before: say(before), after: say(after) },
-      must: say(must),
-    });
+  return language.write({
+    layout,
+    name,
+    helper: posix.relative(`/${layout.folder}`, `/${helperPath(layout, name)}`),
+    title: quote(`${requirement.id}: ${requirement.statement}`, language),
+    axes,
+    cases,
+    outputs: byName(spec.outputs)
+      .filter(([key]) => named.includes(key))
+      .map(([key, output]) => ({
+        name: key,
+        type: output.type,
+        valid: say(declared(key, output)),
+      })),
+    when: { before: say(before), after: say(after) },
+    must: say(must),
+  });
 }
 
 function conditionsOf(spec: Spec, { when = "true", then }: Requirement): [Expression, Expression] {

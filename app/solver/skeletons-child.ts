@@ -1,0 +1,4 @@
+import { fillOrder } from "../../contracts/spec/skeletons/skeleton.ts";
+import { answer } from "./answering.ts";
+
+await answer(fillOrder);
