@@ -79,7 +79,8 @@ export async function servedWorld({ children = ["a", "b"], env: shared } = {}) {
       signal(name) {
         live.delete(replica);
         // Once execa has sent a signal, it follows it with SIGKILL.
-        if (running.exitCode === null && !running.signalCode) process.kill(running.pid, name);
+        if (running.nodeChildProcess.exitCode === null && !running.nodeChildProcess.signalCode)
+          process.kill(running.pid, name);
       },
     };
     processes.push(replica);
