@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { seedFiles } from "../../app/playground/world/repos.ts";
 import * as skeletons from "../../app/solver/skeletons.ts";
+import { workState } from "../../app/views/states.ts";
 import { fillOrder } from "../../contracts/spec/skeletons/skeleton.ts";
 import { child, plan, refunds } from "../support/agent.js";
 import { shop } from "./shop.js";
@@ -38,7 +40,7 @@ async function approved(agents, options) {
     s.until(() => s.messages(1).at(-1)?.includes(`version ${version} of the spec needs`));
   await shown(1);
   await s.say(1, "/approve");
-  return { ...s, shown };
+  return { ...s, shown, skeletonWriter: writer };
 }
 
 test("one amendment answers every child that reports the same defect", async () => {
@@ -149,7 +151,7 @@ function implementTested(run) {
     if (text === null) return before ? { path, before, after: null } : [];
     return before && git.text(before) === text ? [] : write(path, text);
   });
-  const helpers = (task.obligations ?? []).flatMap(({ helper }) =>
+  const helpers = (task.obligations ?? []).flatMap(({ path, helper = path }) =>
     files.has(helper) ? [] : write(helper, "# Calls the code\n"),
   );
   return { ...usual, change: [...usual.change, ...tests, ...helpers] };
@@ -193,6 +195,95 @@ test("a landed child's outdated test does not stand in another child's way, and 
   expect(git.text(git.files("planloom/plan-1").get(path))).toContain("8000");
 });
 
+/** Under per-child, a has R1 and b has R2. b reports a defect, and the spec gets these requirements. */
+async function amendedPerChild(requirements, { afterA = true } = {}) {
+  const s = await approved(
+    {
+      spec: ({ task }) => ({
+        result:
+          task.mode === "draft"
+            ? { spec: tested("5000") }
+            : { patch: [{ op: "replace", path: "/requirements", value: requirements }] },
+        notes: NO_FAULT,
+      }),
+      plan: ({ task }) => ({
+        result:
+          task.mode === "add"
+            ? plan(child("c", { verifies: ["R1"] }))
+            : plan(
+                child("a", { verifies: ["R1"] }),
+                child("b", { verifies: ["R2"], depends_on: afterA ? ["a"] : [] }),
+              ),
+      }),
+      implement: (run) =>
+        run.task.title === "b" && run.task.requirements[0].when.includes("5000")
+          ? { result: defect }
+          : implementTested(run),
+    },
+    {
+      settings: { branch_model: "per-child", spec_tests: { runner: "python", folder: "tests" } },
+    },
+  );
+  const { git } = s.repo;
+  const childOf = (title) => s.plan().children.find((one) => one.title === title);
+  async function merge(title) {
+    await s.until(() => childOf(title) && workState(childOf(title)) === "ready");
+    await s.writer(`PUT /pulls/${childOf(title).pull.number}/merge`, {});
+    await s.until(() => childOf(title).end);
+  }
+  if (afterA) await merge("a");
+  await s.shown(2);
+  await s.say(1, "/approve");
+  await s.until(() => s.plan().spec.binding.version === 2);
+  /** The tests and helpers on the default branch, each with the limit that it holds, if any. */
+  const merged = () =>
+    Object.fromEntries(
+      [...git.files("main")]
+        .filter(([path]) => path.startsWith("tests/"))
+        .map(([path, file]) => [
+          basename(path, ".py"),
+          /[<>]=? (\d000)\b/.exec(git.text(file))?.[1],
+        ]),
+    );
+  return { ...s, merge, merged };
+}
+
+const filesOf = (name, limit) => ({
+  [`test_spec_1_${name}`]: limit,
+  [`spec_1_${name}_helper`]: undefined,
+});
+
+test.each([
+  ["b", "c", filesOf("r2", "8000")],
+  ["c", "b", filesOf("r1_v2", "8000")],
+])(
+  "under per-child, a merged test that is outdated leaves with %s, and %s merges without a conflict",
+  async (first, second, meanwhile) => {
+    const s = await amendedPerChild(tested("8000").requirements);
+    expect(s.merged()).toStrictEqual(filesOf("r1", "5000"));
+    // The old test demands a refusal at 6000, which the code must now approve.
+    await s.merge(first);
+    expect(s.merged()).toStrictEqual(meanwhile);
+    await s.merge(second);
+    expect(s.merged()).toStrictEqual({ ...filesOf("r1_v2", "8000"), ...filesOf("r2", "8000") });
+    expect([titles(s, "implement"), s.paid("resolve")]).toEqual([["a", "b", "b", "c"], []]);
+  },
+);
+
+test("under per-child, a child that is still open gets the new test itself", async () => {
+  const s = await amendedPerChild(tested("8000").requirements, { afterA: false });
+  await s.merge("a");
+  await s.merge("b");
+  expect(s.merged()).toStrictEqual({ ...filesOf("r1", "8000"), ...filesOf("r2", "8000") });
+  expect(s.plan().children).toHaveLength(2);
+});
+
+test("under per-child, the merged files of a removed requirement leave with the next child", async () => {
+  const s = await amendedPerChild(tested("8000").requirements.slice(1));
+  await s.merge("b");
+  expect(s.merged()).toStrictEqual(filesOf("r2", "8000"));
+});
+
 test("a conflict beside a generated test is resolved, and the tests stay as generated", async () => {
   const s = await approved(
     {
@@ -213,4 +304,34 @@ test("a conflict beside a generated test is resolved, and the tests stay as gene
   const sent = s.paid("implement").flatMap(({ job }) => Object.entries(job.skeletons));
   expect([s.paid("resolve").length, sent.length]).toEqual([1, 2]);
   for (const [path, text] of sent) expect(git.text(files.get(path))).toBe(text);
+});
+
+const testedAgents = (spec) => [
+  { spec: () => ({ result: { spec }, notes: NO_FAULT }), implement: implementTested },
+  { settings: { spec_tests: { runner: "python", folder: "tests" } } },
+];
+
+test("the implementer writes the property test that cannot be generated", async () => {
+  const spec = tested("5000");
+  spec.requirements[0].when = "amount * 2 == 1";
+  const s = await approved(...testedAgents(spec));
+  await s.reach("ready");
+  const { task, skeletons: sent } = s
+    .paid("implement")
+    .find(({ job }) => job.task.title === "a").job;
+  expect(task.obligations).toMatchObject([
+    { kind: "own_test", path: "tests/test_spec_1_r1_own.py" },
+    { kind: "generated_test", path: "tests/test_spec_1_r2.py" },
+  ]);
+  expect(Object.keys(sent)).toEqual(["tests/test_spec_1_r2.py"]);
+});
+
+test("no job starts without its tests: a writer that dies stops the child until /retry", async () => {
+  const s = await approved(...testedAgents(tested("5000")));
+  s.skeletonWriter.mockResolvedValueOnce({ tests: [], failure: "SIGKILL" });
+  await s.until(() => s.messages(1).at(-1).includes("tests could not be generated (SIGKILL)"));
+  expect(titles(s, "implement")).not.toContain("a");
+  await s.say(1, "/retry");
+  await s.reach("ready");
+  expect(s.repo.git.files("planloom/plan-1").has("tests/test_spec_1_r1.py")).toBe(true);
 });

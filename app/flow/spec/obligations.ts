@@ -1,5 +1,7 @@
 import { ancestors } from "../../../contracts/graph.ts";
+import { verifiedBy } from "../../../contracts/roles/planner/requirements.ts";
 import { helperPath, nameOf, testPath } from "../../../contracts/spec/skeletons/layout.ts";
+import type { TestLayout } from "../../../contracts/spec/skeletons/layout.ts";
 import { type Obligation } from "../../../contracts/spec/skeletons/obligation.ts";
 import type { TestOrder } from "../../../contracts/spec/skeletons/order.ts";
 import type { Requirement } from "../../../contracts/spec/spec.ts";
@@ -59,13 +61,25 @@ export function frozenFor(plan: Plan, item: Item): string[] {
  */
 function outdatedFor(plan: Plan, work: Work): string[] {
   const layout = repoOf(plan, work).testLayout;
-  if (work.kind !== "child" || work.direct || !layout || layout.runner === "none") return [];
+  if (work.kind !== "child" || !layout || layout.runner === "none") return [];
+  if (work.direct) return supersededIn(plan, work.repo, layout);
   const now = meaningsOf(plan, bindingSpec(plan)?.requirements ?? []);
   const landed = landedIn(plan, work.repo).map(({ heldTo = {} }) => heldTo);
   return [...new Set(landed.flatMap(Object.keys))]
     .filter((id) => !landed.some((heldTo) => id in now && heldTo[id] === now[id]))
     .filter((id) => ownersOf(plan, id).every(({ end }) => end))
     .map((id) => testPath(layout, testName(plan, work.repo, id)));
+}
+
+/** With no plan PR to write them anew, all files of a merged requirement go once it has changed. */
+function supersededIn(plan: Plan, repo: string, layout: TestLayout): string[] {
+  const ids = new Set(landedIn(plan, repo).flatMap(({ heldTo = {} }) => Object.keys(heldTo)));
+  return [...ids]
+    .flatMap((id) => namesOf(plan, repo, id).slice(0, -1))
+    .flatMap((name) => [
+      ...[name, `${name}_own`, `${name}_bench`].map((one) => testPath(layout, one)),
+      helperPath(layout, name),
+    ]);
 }
 
 export function landedIn(plan: Plan, repo: string): Child[] {
@@ -119,5 +133,18 @@ export function prefixOf({ request, past }: Plan, repo: string): string {
 }
 
 function testName(plan: Plan, repo: string, id: string): string {
-  return `${prefixOf(plan, repo)}${nameOf(id)}`;
+  return namesOf(plan, repo, id).at(-1)!;
+}
+
+/**
+ * The names that a requirement's files have had, oldest first. Those that replace merged ones take a
+ * new name, or one child's removing the old would conflict with another's writing the new.
+ */
+function namesOf(plan: Plan, repo: string, id: string): string[] {
+  const first = `${prefixOf(plan, repo)}${nameOf(id)}`;
+  const released = landedIn(plan, repo).filter(
+    ({ direct, heldTo = {}, planned }) =>
+      direct && Object.hasOwn(heldTo, id) && !verifiedBy(planned).includes(id),
+  );
+  return [first, ...released.map((_, at) => `${first}_v${at + 2}`)];
 }
