@@ -19,6 +19,7 @@ import type { ProbeItem, Repo } from "./plan.ts";
 import type { Act, Signal } from "./stewardship/act.ts";
 import type { Summons } from "./stewardship/desk.ts";
 import type { Filing, Proposed } from "./stewardship/filing.ts";
+import type { Rung } from "./stewardship/triage-state.ts";
 import type { Failure, RepoProblem } from "./stop.ts";
 import type { Check } from "./work-state.ts";
 
@@ -56,6 +57,7 @@ interface Effects {
   "release-requests": [object, void];
   "pass-observations": [{ observations: Observation[]; from: string }, void];
   "read-paused": [object, { paused: StewardshipRole[] }];
+  "pass-pause": [{ role: Rung }, void];
   signal: [{ signal: Signal }, void];
   direct: [{ to: number; acts: Act[] }, void];
   "pass-filing": [{ filing: Filing }, void];

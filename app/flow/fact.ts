@@ -81,6 +81,7 @@ export type Fact =
   | ({ type: "signalled" } & EffectInput<"signal"> & Site)
   /** What the steward or the recognizer wants of this plan. */
   | ({ type: "directed" } & Pick<EffectInput<"direct">, "acts">)
+  | ({ type: "role-paused"; repoId: number } & EffectInput<"pass-pause">)
   | ({ type: "filing-passed" } & EffectInput<"pass-filing"> & Site)
   | ({ type: "pull-pushed"; number: number; head: string } & Site)
   /** The first run in a repository has passed or failed. */

@@ -58,9 +58,8 @@ function ownRoutes({ installation, request: { repoId, number }, repos, upkeep }:
     own,
     // The sweep finds a job's run through the repository's route.
     ...(onboarding || desk?.wake ? [route.repo(repoId)] : []),
-    ...(onboarding?.merged
-      ? [route.issue(repoId, onboarding.pull), route.installation(installation)]
-      : []),
+    ...(onboarding?.merged || desk?.wake ? [route.installation(installation)] : []),
+    ...(onboarding?.merged ? [route.issue(repoId, onboarding.pull)] : []),
     ...(notebook?.number ? [route.issue(repoId, notebook.number)] : []),
     ...(desk?.watched ?? []).map((proposal) => route.closing(repoId, proposal.number)),
   ];

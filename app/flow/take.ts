@@ -27,11 +27,10 @@ import { noteProposalClosed } from "./stewardship/pausing.ts";
 import { takeDirections } from "./stewardship/perform.ts";
 import { noteRunLate } from "./stewardship/rules-runs.ts";
 import { noteShiftFailed } from "./stewardship/shift.ts";
-import { yieldToDayCap } from "./stewardship/triage.ts";
+import { noteRolePaused, yieldToDayCap } from "./stewardship/triage.ts";
 import { Turn } from "./turn.ts";
-import { checkAgain } from "./upkeep/checkup.ts";
 import { obeyInUpkeep, refuseLabel } from "./upkeep/notebook.ts";
-import { noteSite } from "./upkeep/upkeep.ts";
+import { noteChange, noteSite } from "./upkeep/upkeep.ts";
 
 /** Records what a fact says in the plan. */
 export function take(turn: Turn, fact: Fact, hasStarted: boolean): void {
@@ -55,6 +54,8 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       return noteSite(turn, fact);
     case "directed":
       return takeDirections(turn, fact);
+    case "role-paused":
+      return noteRolePaused(turn, fact);
     case "filing-passed":
       return fileOnce(turn, fact.filing);
     case "checkup-ended":
@@ -96,7 +97,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
       if (isRequest(turn.plan, fact.at)) turn.plan.request.labels = fact.labels;
       return;
     case "default-changed":
-      if (turn.plan.upkeep) return checkAgain(turn, fact);
+      if (turn.plan.upkeep) return noteChange(turn.plan.upkeep, fact);
       if (fact.settings) readAgain(turn.plan);
 
       if (fact.pushed) {
@@ -110,7 +111,7 @@ function record(turn: Turn, fact: Exclude<Fact, { type: "command" }>): void {
     case "forgotten":
       return noteForgotten(turn);
     case "organisation-settings-changed":
-      if (turn.plan.upkeep) return checkAgain(turn, { pushed: false, settings: true });
+      if (turn.plan.upkeep) return noteChange(turn.plan.upkeep, { pushed: false, settings: true });
       return readAgain(turn.plan);
     case "run-ended":
       return noteRunEnded(turn, fact);

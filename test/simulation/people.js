@@ -194,19 +194,8 @@ export class People {
   async #push(branch) {
     const { repo, world } = this.#scene;
     const { login, send } = this.#somebody();
-    const parent = repo.git.branch(branch);
-    const file = {
-      path: world.chance.pick(["README.md", `${login}.txt`]),
-      mode: "100644",
-      content: `From ${login}\n`,
-    };
-    const tree = await send("POST /git/trees", { base_tree: parent, tree: [file] });
-    const { sha } = await send("POST /git/commits", {
-      message: "Edit by hand",
-      tree: tree.sha,
-      parents: [parent],
-    });
-    await send(`PATCH /git/refs/heads/${branch}`, { sha });
+    const path = world.chance.pick(["README.md", `${login}.txt`]);
+    await pushFile(send, repo, branch, path, `From ${login}\n`);
   }
 
   #somebody() {
@@ -225,4 +214,14 @@ export class People {
 
 export function commentOf({ issue, id }) {
   return issue.comments.find((comment) => comment.id === id);
+}
+
+/** Through the API, so that there is a webhook. */
+export async function pushFile(send, repo, branch, path, content) {
+  const parent = repo.git.branch(branch);
+  const file = { path, mode: "100644", content };
+  const tree = await send("POST /git/trees", { base_tree: parent, tree: [file] });
+  const commit = { message: "Edit by hand", tree: tree.sha, parents: [parent] };
+  const { sha } = await send("POST /git/commits", commit);
+  await send(`PATCH /git/refs/heads/${branch}`, { sha });
 }

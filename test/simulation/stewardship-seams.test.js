@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
+import { stringify } from "yaml";
+import { seedFiles } from "../../app/playground/world/repos.ts";
+import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import { investigation, plan, triaged } from "../support/agent.js";
+import { pushFile } from "./people.js";
 import { shop } from "./shop.js";
 import { Store } from "./world/store.js";
 import { HOUR, MINUTE, SECOND } from "./world/time.js";
@@ -27,6 +31,91 @@ test("each summons past the day's cap is told to wait, and is answered the next 
   expect([said(), s.paid().length]).toEqual([["answers", "answers", "waits", "waits"], 2]);
   await s.pass(24 * HOUR);
   expect(said().slice(4)).toEqual(["answers", "answers"]);
+});
+
+test.each([
+  ["the repository", (s) => s.repo],
+  ["the organisation", (s) => s.others[0]],
+])("a steward that waits for the day's cap goes on once %s raises it", async (_name, repoOf) => {
+  const s = await shop({
+    intervals,
+    others: ["acme/.github"],
+    before: ({ world, others }) =>
+      seedFiles(others[0], world.hub.account("writer"), { "README.md": "" }, "Start"),
+  });
+  const capAt = async (usd_per_day) => {
+    const content = stringify({ limits: { usd_per_day, usd_per_job: 0.5 } });
+    await pushFile(s.world.as(repoOf(s), "writer"), repoOf(s), "main", SETTINGS_PATH, content);
+    await s.pass(10 * MINUTE);
+  };
+  const said = () => s.messages(1).map((body) => /The steward (\w+)/.exec(body)[1]);
+  await capAt(0.5);
+  await s.open(s.writer, []);
+  await summon(s);
+  await summon(s);
+  await capAt(0.4);
+  expect([said(), s.paid().length]).toEqual([["answers", "waits"], 1]);
+  await capAt(5);
+  expect([said(), s.paid().length]).toEqual([["answers", "waits", "answers"], 2]);
+});
+
+/** A triage job has begun on request #3, and takes ten minutes. The pinned issue is #2. */
+async function inTriage(agents) {
+  const s = await shop({
+    intervals,
+    agents: { ...crashing, ...agents },
+    jobs: { lengthOf: ({ kind }) => (kind === "triage" ? 10 * MINUTE : 10 * SECOND) },
+  });
+  await s.open(s.writer, []);
+  await summon(s);
+  await s.open();
+  await s.until(() => s.paid("triage").length === 1);
+  return s;
+}
+
+const pauseTriager = { kind: "pause_role", rationale: "It errs.", args: { role: "triager" } };
+
+test.each([
+  ["a writer", "/planloom pause triager"],
+  ["the steward", "/planloom steward Pause the triager."],
+])("when %s pauses the triager, its job is cancelled and the person is told", async (_by, text) => {
+  const s = await inTriage({
+    triage: () => ({ result: triaged("requeue") }),
+    steward: ({ task }) => ({
+      result: {
+        summary: "Done.",
+        actions: /Pause/.test(task.woken_by) ? [{ ...pauseTriager, evidence: [] }] : [],
+      },
+    }),
+  });
+  await s.say(2, text);
+  await s.pass(20 * MINUTE);
+  expect(s.paid("triage").map(({ run }) => run.conclusion)).toEqual(["cancelled"]);
+  expect([s.state(3), s.paid("implement").length]).toEqual(["needs-you", 1]);
+  expect(s.messages(3)).toEqual([expect.stringContaining("the triager was paused")]);
+});
+
+test("an investigator that is paused in the triager's job is not heard, and the triager is", async () => {
+  const s = await inTriage({ triage: finding({ structural: true }) });
+  await s.say(2, "/pause investigator");
+  await s.pass(20 * MINUTE);
+  expect(s.messages(3)).toEqual([expect.stringContaining("The triager found nothing to do")]);
+  expect(s.messages(3)[0]).not.toContain("Diagnosis");
+  expect(s.repo.issues.filter(({ body }) => body.includes("planloom:pattern-"))).toEqual([]);
+});
+
+test("a pause that a writer picks as an answer cancels the role's job too", async () => {
+  const action = { ...pauseTriager, evidence: [], args: { role: "steward" } };
+  const question = { text: "Shall I stop?", options: [{ text: "Yes", action }, { text: "No" }] };
+  const s = await shop({ agents: { steward: () => ({ result: { summary: "Hm.", question } }) } });
+  await s.open(s.writer, []);
+  await summon(s);
+  await s.say(1, "/planloom steward Again?");
+  await s.until(() => s.paid().length === 2);
+  await s.say(2, "/answer A");
+  await s.pass(10 * MINUTE);
+  expect(s.messages(1).slice(1)).toEqual([expect.stringContaining("it has been paused")]);
+  expect(s.paid()[1].run.conclusion).toBe("cancelled");
 });
 
 test("/pause cancels the steward's job, which is still charged, and tells who asked", async () => {

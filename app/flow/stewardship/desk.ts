@@ -22,7 +22,7 @@ export interface Desk {
   wake?: Wake;
   /** What writers have said that the steward has yet to hear. */
   summons: Summons[];
-  paused: Partial<Record<StewardshipRole, { why: string; told?: boolean }>>;
+  paused: Partial<Record<StewardshipRole, Pause>>;
   rejections: Partial<Record<StewardshipRole, Partial<Record<Judged, Streak>>>>;
   /** The roles' issues and pull requests that are still open. */
   watched: { role: StewardshipRole; number: number }[];
@@ -36,6 +36,14 @@ export interface Desk {
   asked: number;
   /** Comments that wait for the pinned issue to exist. */
   unsaid: string[];
+}
+
+interface Pause {
+  why: string;
+  /** The pinned issue has said so. */
+  told?: boolean;
+  /** The repository's plans have heard of it. */
+  passedOn?: boolean;
 }
 
 export type Logged = Event & Pick<Signal, "stops">;
@@ -60,6 +68,8 @@ export interface Wake {
   failures: string[];
   /** The open items, once they have been read. */
   items?: SeenItem[];
+  /** The settings have changed since they were read for it. */
+  unread?: boolean;
 }
 
 export interface Summons {

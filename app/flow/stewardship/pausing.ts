@@ -4,6 +4,7 @@ import type { Reports, Turn } from "../turn.ts";
 import type { Upkeep } from "../upkeep/upkeep.ts";
 import { deskOf, type Judged, type Streak } from "./desk.ts";
 import { logEvent } from "./events.ts";
+import { LADDER } from "./triage-state.ts";
 
 const REJECTIONS_IN_A_ROW = 3;
 const PROPOSALS_WATCHED = 40;
@@ -15,6 +16,16 @@ export function pauseRole(upkeep: Upkeep, role: StewardshipRole, why: string): v
 
 export function pausedRoles(upkeep: Upkeep | undefined): StewardshipRole[] {
   return stewardshipRole.options.filter((role) => upkeep?.desk?.paused[role]);
+}
+
+/** Triage runs in the plans, which read the pauses only before a job. */
+export function passOnPauses(turn: Turn, { desk, repo }: Upkeep): void {
+  for (const role of LADDER) {
+    const pause = desk?.paused[role];
+    if (!pause || pause.passedOn) continue;
+    pause.passedOn = true;
+    turn.send(repo, "pass-pause", { role });
+  }
 }
 
 export function noteAccepted(upkeep: Upkeep, role: StewardshipRole, of: Judged = "actions"): void {

@@ -16,15 +16,29 @@ const TRIES = 2;
 
 /** Sees one wake at a time through: a fresh reading of the repository, and then its job. */
 export function advanceShift(turn: Turn, upkeep: Upkeep, desk: Desk): void {
-  // Requests wait for the checkup, so it goes first.
-  if (upkeep.onboarding?.unread && upkeep.job?.kind !== "checkup" && upkeep.job?.state === "queued")
-    dropJob(turn, upkeep);
+  if (desk.wake && desk.paused[desk.wake.role]) {
+    dropShiftJob(turn, upkeep);
+    giveUp(turn, upkeep, "it has been paused.");
+  }
+  // Requests wait for the checkup, so it goes first. New settings may have raised the day's cap.
+  if ((upkeep.onboarding?.unread || desk.wake?.unread) && upkeep.job?.state === "queued")
+    dropShiftJob(turn, upkeep);
   tellOfDelay(turn, upkeep, desk);
   if (isBusy(turn, upkeep) || upkeep.onboarding?.unread) return;
   if (desk.wake && desk.wake.failures.length >= TRIES)
     giveUp(turn, upkeep, desk.wake.failures.at(-1) ?? "");
   desk.wake ??= dueWake(turn, desk);
-  if (desk.wake) turn.ask(upkeep, "read-desk", {});
+  if (!desk.wake) return;
+  desk.wake.unread = false;
+  turn.ask(upkeep, "read-desk", {});
+}
+
+export function noteSettingsChanged({ desk }: Upkeep): void {
+  if (desk?.wake) desk.wake.unread = true;
+}
+
+function dropShiftJob(turn: Turn, upkeep: Upkeep): void {
+  if (upkeep.job?.kind !== "checkup") dropJob(turn, upkeep);
 }
 
 /** Those who wait behind a delayed wake wait as long as those whom it is for. */
@@ -84,7 +98,6 @@ export const shiftReports: Reports<Upkeep> = {
     const isWanted =
       read.repo.settings.stewardship[role] && (role === "recognizer" || concerned.length > 0);
     if (cause !== "person" && !isWanted) return void (desk.wake = undefined);
-    if (desk.paused[role]) return giveUp(turn, upkeep, "it has been paused.");
     turn.plan.repos[upkeep.repo] = read.repo;
     // The day's cap may have been raised.
     if (turn.plan.delay?.cause !== "provider") turn.plan.delay = undefined;

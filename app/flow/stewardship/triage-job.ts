@@ -20,7 +20,7 @@ import { seenItemOf } from "./seen.ts";
 import { signal, signatureOfStop } from "./signals.ts";
 import { makeMove, whyProposed } from "./triage-moves.ts";
 import { handOver } from "./triage-offer.ts";
-import { historyOf, type Findings, type Rung, type Triage } from "./triage-state.ts";
+import { historyOf, rungName, type Findings, type Rung, type Triage } from "./triage-state.ts";
 import { giveUp, itemInTriage } from "./triage.ts";
 
 const NO_RESULT = "it gave no valid result.";
@@ -157,7 +157,7 @@ function settle(
   const { seen, tried } = historyOf(turn.plan, item);
   (seen[findings.stuck.cause] ??= []).push(role);
   if (fault) {
-    tried.push(`The ${role.replace("wedge_", "")}'s result was rejected: ${fault}`);
+    tried.push(`The ${rungName(role)}'s result was rejected: ${fault}`);
     record(turn, { role, text: "its result", rationale: "", evidence: [], dropped: fault });
   }
   signal(turn, {

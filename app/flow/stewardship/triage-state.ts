@@ -25,6 +25,8 @@ export interface Sitting {
   since: number;
   /** Unknown until it has been read which roles are paused. */
   roles?: Rung[];
+  /** Those paused since it began. A reading that was under way may lack them. */
+  paused?: Rung[];
   /** As the job was given it. */
   findings?: Findings;
 }
@@ -73,6 +75,10 @@ export interface Offer {
 
 /** A lettered option: a proposal, words for the work, or a command of the person's own. */
 export type Choice = { move: Move } | { direction: string } | { verb: "retry" | "cancel" };
+
+export function rungName(rung: Rung): string {
+  return rung.replace("wedge_", "");
+}
 
 export function stuckOf({ stop, stuck }: Item): Stuck | undefined {
   return stop && stuck?.cause === stop.cause ? stuck : undefined;

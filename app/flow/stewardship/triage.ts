@@ -1,3 +1,4 @@
+import type { FactOf } from "../fact.ts";
 import { capOf, RESOURCES } from "../jobs/budget.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { queueJob } from "../jobs/lifecycle.ts";
@@ -12,6 +13,7 @@ import {
   historyOf,
   isInTriage,
   LADDER,
+  rungName,
   stuckOf,
   triageOf,
   type Rung,
@@ -137,12 +139,25 @@ export function yieldToDayCap(turn: Turn): boolean {
   return itemsOf(turn.plan).every(({ job }) => job?.state !== "queued");
 }
 
+/** The job goes on only for a role ahead of the paused one, whose part of the result is then ignored. */
+export function noteRolePaused(turn: Turn, { repoId, role }: FactOf<"role-paused">): void {
+  const { triage, request } = turn.plan;
+  const sitting = triage?.sitting;
+  // Plans of other repositories hear of it too, if they have work in this one.
+  if (!sitting || repoId !== request.repoId) return;
+  (sitting.paused ??= []).push(role);
+  if (sitting.roles?.[0] === role) giveUp(turn, `the ${rungName(role)} was paused.`);
+  else sitting.roles = sitting.roles?.filter((one) => one !== role);
+}
+
 export const triageReports: Reports<Triage> = {
   "read-paused"(turn, { sitting }, { paused }) {
     const item = itemInTriage(turn.plan);
     if (!sitting || !item) return;
     const left = rungsLeft(turn.plan, item);
-    sitting.roles = left.filter((role) => !paused.includes(role));
+    sitting.roles = left.filter(
+      (role) => !paused.includes(role) && !sitting.paused?.includes(role),
+    );
     if (sitting.roles[0] !== left[0]) giveUp(turn);
   },
 };

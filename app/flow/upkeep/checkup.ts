@@ -18,10 +18,9 @@ export function awaitOnboarding(upkeep: Upkeep, pull: number): void {
 }
 
 export function checkAgain(
-  { plan: { upkeep } }: Turn,
+  { onboarding }: Upkeep,
   { pushed, settings }: { pushed: boolean; settings: boolean },
 ): void {
-  const { onboarding } = upkeep ?? {};
   if (onboarding && (settings || (pushed && onboarding.runs < RUNS_FOR_ANY_PUSH)))
     onboarding.unread = true;
 }

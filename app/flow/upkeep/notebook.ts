@@ -7,12 +7,10 @@ import type { Said } from "../conversation/commands.ts";
 import type { Command } from "../conversation/parse-command.ts";
 import { isCourtesy } from "../conversation/wishes.ts";
 import type { FactOf } from "../fact.ts";
-import { dropJob } from "../jobs/dropped.ts";
 import { digest } from "../show.ts";
 import { announce, deskOf } from "../stewardship/desk.ts";
 import { pausedRoles } from "../stewardship/pausing.ts";
 import { answerSteward } from "../stewardship/questions.ts";
-import { giveUp } from "../stewardship/shift.ts";
 import { reply, summon } from "../stewardship/summons.ts";
 import type { Turn } from "../turn.ts";
 import { obeyOnOnboarding } from "./checkup.ts";
@@ -22,15 +20,11 @@ type Obey = (turn: Turn, upkeep: Upkeep, said: Said) => string | undefined;
 
 const WHICH_ROLE = `Name one of ${stewardshipRole.options.map((role) => `\`${role}\``).join(", ")}, or none for all.`;
 
-const pause: Obey = (turn, upkeep, { by, command }) => {
+const pause: Obey = (_turn, upkeep, { by, command }) => {
   const desk = deskOf(upkeep);
   const roles = rolesIn(command.text);
   if (!roles) return WHICH_ROLE;
   for (const role of roles) desk.paused[role] ??= { why: `${by} paused it.`, told: true };
-  if (desk.wake && roles.includes(desk.wake.role)) {
-    if (upkeep.job?.kind !== "checkup") dropJob(turn, upkeep);
-    giveUp(turn, upkeep, "it has been paused.");
-  }
   return `Paused until \`/resume\`: ${roles.map(roleName).join(", ")}.`;
 };
 

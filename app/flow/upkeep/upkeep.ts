@@ -6,10 +6,11 @@ import type { Deferral } from "../stewardship/deferrals.ts";
 import type { Desk } from "../stewardship/desk.ts";
 import type { Proposal } from "../stewardship/filing.ts";
 import { takeSignal } from "../stewardship/listening.ts";
-import { advanceShift } from "../stewardship/shift.ts";
+import { passOnPauses } from "../stewardship/pausing.ts";
+import { advanceShift, noteSettingsChanged } from "../stewardship/shift.ts";
 import { takeSummons } from "../stewardship/summons.ts";
 import { type Reports, Turn } from "../turn.ts";
-import { advanceCheckup, awaitOnboarding } from "./checkup.ts";
+import { advanceCheckup, awaitOnboarding, checkAgain } from "./checkup.ts";
 import { showNotebook } from "./notebook.ts";
 
 /** What Planloom does for a repository itself, outside any request. */
@@ -60,6 +61,11 @@ export function noteSite(turn: Turn, fact: SiteFact): void {
   else turn.send(upkeep.repo, "check-settings", { number: fact.number, head: fact.head });
 }
 
+export function noteChange(upkeep: Upkeep, change: { pushed: boolean; settings: boolean }): void {
+  checkAgain(upkeep, change);
+  if (change.settings) noteSettingsChanged(upkeep);
+}
+
 export function advanceUpkeep(turn: Turn, upkeep: Upkeep): void {
   if (upkeep.due && !turn.awaits(upkeep, "propose-setup")) {
     turn.ask(upkeep, "propose-setup", upkeep.due);
@@ -67,6 +73,7 @@ export function advanceUpkeep(turn: Turn, upkeep: Upkeep): void {
   }
   advanceCheckup(turn, upkeep);
   if (upkeep.desk) advanceShift(turn, upkeep, upkeep.desk);
+  passOnPauses(turn, upkeep);
   showNotebook(turn, upkeep);
 }
 
