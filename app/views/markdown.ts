@@ -139,6 +139,10 @@ export function blocks(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
+export function utcMinute(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
 export function bullets(items: readonly string[]): string {
   return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
 }

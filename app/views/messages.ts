@@ -7,7 +7,7 @@ import { hasLateChecks } from "../flow/review/checks.ts";
 import { isUnproved } from "../flow/review/qa-state.ts";
 import type { Work } from "../flow/work-state.ts";
 import { nameOf, reference } from "./links.ts";
-import { blocks, bullets, fit, inline, prose } from "./markdown.ts";
+import { blocks, bullets, fit, inline, prose, utcMinute } from "./markdown.ts";
 import { rulingsTable } from "./matrix.ts";
 import { whyUnproved } from "./qa.ts";
 import { criteriaTable } from "./review.ts";
@@ -96,7 +96,7 @@ export function switchedOffMessage({ startedBy }: Plan, repo: string): string {
 }
 
 export function delayView({ until, cause }: Delay): string {
-  const time = `${new Date(until).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+  const time = utcMinute(until);
   if (cause === "provider")
     return `The model's provider is refusing requests, so no job starts before ${time}.`;
   return `The installation has reached \`limits.${cause}_per_day\`, so no job starts before ${time}.`;

@@ -3,7 +3,7 @@ import type { Delay } from "../flow/plan.ts";
 import type { Bound, OpenQuestion } from "../flow/stewardship/desk.ts";
 import type { Upkeep } from "../flow/upkeep/upkeep.ts";
 import { inWords, roleName } from "./acts.ts";
-import { blocks, bullets, fit, inline, prose } from "./markdown.ts";
+import { blocks, bullets, fit, inline, prose, utcMinute } from "./markdown.ts";
 
 export const NOTEBOOK_COMMANDS =
   "On this issue, `/planloom steward <text>` summons the steward, `/answer` answers its question, and `/pause [role]` and `/resume [role]` stop and start the stewardship roles.";
@@ -73,5 +73,5 @@ export function failedWake(why: string): string {
 
 export function delayedWake({ cause, until }: Delay): string {
   const why = cause === "provider" ? "the model's provider refuses" : "the day's cap is reached";
-  return `The steward waits until ${new Date(until).toISOString().slice(0, 16).replace("T", " ")} UTC, because ${why}.`;
+  return `The steward waits until ${utcMinute(until)}, because ${why}.`;
 }

@@ -46,10 +46,9 @@ async function failingShop(acts, agents) {
     proposals: () => s.repo.issues.filter(({ body }) => body?.includes("<!-- planloom:pattern-")),
     trail: () =>
       s.world.app.store.database
-        .prepare("select body from trail")
+        .prepare("select body from trail where kind in ('agent', 'dropped')")
         .pluck()
         .all()
-        .filter((body) => body.includes("Why: "))
         .join("\n"),
     file: (ref, path) => s.repo.git.text(s.repo.git.files(ref).get(path)),
   };
@@ -78,7 +77,7 @@ test("three plans that fail alike lead to one proposal, and no later failure, wo
   ]);
   expect(issue.body.match(/in #\d+: .*lock file is out of date/g)).toHaveLength(3);
   expect(issue.body).not.toMatch(/@octocat|fix #1|^\/planloom/m);
-  expect(s.trail()).toContain(`Proposed #${issue.number}`);
+  expect(s.trail()).toContain(`proposed #${issue.number}`);
 
   await s.fail(1);
   expect([s.proposals().length, s.paid("recognize").length]).toEqual([1, 1]);

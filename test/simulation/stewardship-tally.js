@@ -2,18 +2,18 @@
 const DEEDS = {
   retry: /^retry/,
   cancel: /^cancel/,
-  close: /^close/,
+  close: /^close .*#/,
   amend: /^amend/,
   replan: /^plan #/,
   move: /^make .* wait for (only|nothing)/,
   link: /^make /,
   unlink: /^stop /,
   priority: /^give /,
-  pass: /^pass /,
-  propose: /^Proposed/,
-  defer: /^Defer/,
-  pause: /^Paused/,
-  "bad row": /^(Sent )?a bad row/,
+  pass: /^passed /,
+  propose: /^proposed [#“]/,
+  defer: /^defer/,
+  pause: /^paused/,
+  "bad row": /^sent an invalid action/,
 };
 
 /** What the four roles did in a run, one name for each time. It shows coverage, and judges nothing. */
@@ -33,7 +33,7 @@ export function stewardshipIn({ jobs, app }) {
     .prepare("select kind, body from trail where kind in ('agent', 'dropped')")
     .all();
   const deeds = entries.flatMap(({ kind, body }) => {
-    const text = JSON.parse(body).text.replace("— ", "");
+    const text = JSON.parse(body).text.replace(/^(decided|advised .*? chose) to /, "");
     const [deed] = Object.entries(DEEDS).find(([, words]) => words.test(text)) ?? [];
     return deed ? `${kind === "dropped" ? "dropped" : "done"}: ${deed}` : [];
   });

@@ -30,7 +30,7 @@ export function carryOut(
   { result, notes }: { result?: object; notes?: Notes },
 ): { accepted: number; dropped: number } {
   const actions = result && "actions" in result ? (result.actions as Action[]) : [];
-  const dropped = recordDroppedRows(turn, role, notes);
+  const dropped = recordDroppedRows(turn, role, notes).length;
   for (const action of actions) {
     const grounds = { role, rationale: action.rationale, evidence: evidenceOf(action, task) };
     const remedy = remedyOf(action, notes);
@@ -41,12 +41,12 @@ export function carryOut(
   return { accepted: actions.length, dropped };
 }
 
-/** Puts the rows that a job or the App took out of a result in the audit trail, and counts them. */
-export function recordDroppedRows(turn: Turn, role: StewardshipRole, notes?: Notes): number {
+/** Puts the rows that a job or the App took out of a result in the audit trail, and returns why. */
+export function recordDroppedRows(turn: Turn, role: StewardshipRole, notes?: Notes): string[] {
   const rows = notes?.dropped_rows ?? [];
   for (const { row, because } of rows)
-    record(turn, { role, text: "Sent a bad row", rationale: row, evidence: [], dropped: because });
-  return rows.length;
+    record(turn, { role, text: "sent an invalid action", words: row, dropped: because });
+  return rows.map(({ because }) => because);
 }
 
 /** Ties an action on an item, or a pause, to what its task showed, so that it can be applied later. */
@@ -67,7 +67,7 @@ function applyBound(turn: Turn, upkeep: Upkeep, bound: Bound, evidence: Event[])
   if ("act" in bound) return direct(turn, bound.request, bound.act);
   const { pause, why } = bound;
   pauseRole(upkeep, pause, why);
-  record(turn, { role: "steward", text: `Paused the ${pause}`, rationale: why, evidence });
+  record(turn, { role: "steward", text: `paused the ${pause}`, rationale: why, evidence });
 }
 
 function evidenceOf({ evidence }: Action, { events }: Sight): Event[] {

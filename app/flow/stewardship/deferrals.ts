@@ -27,7 +27,7 @@ export function defer(
   seen: readonly Event[],
 ): void {
   const standing = inForce(upkeep, turn.now);
-  const text = `Deferred the signal ${signature} for ${count(days, "day")}`;
+  const text = `decided to defer the signal ${signature} for ${count(days, "day")}`;
   // To renew it would keep it from ever expiring or worsening.
   if (standing.some((one) => one.signature === signature))
     return record(turn, { ...grounds, text, dropped: "It is deferred already." });

@@ -85,12 +85,12 @@ export const remedyReports: Reports<Upkeep> = {
     if (!isNew) return report(turn, filing, `#${number} was proposed for the same pattern.`);
     const { role, rationale, evidence, issue } = filing;
     watchProposal(upkeep, role, number);
-    record(turn, { role, rationale, evidence, text: `Proposed #${number}: ${issue.title}` });
+    record(turn, { role, rationale, evidence, text: `proposed #${number}: ${issue.title}` });
   },
 };
 
 function report(turn: Turn, { role, rationale, evidence, issue }: Filing, dropped: string): void {
-  record(turn, { role, rationale, evidence, text: `Proposed "${issue.title}"`, dropped });
+  record(turn, { role, rationale, evidence, text: `proposed “${issue.title}”`, dropped });
 }
 
 function summaryOf({ issue }: Filing): IssueToFile {

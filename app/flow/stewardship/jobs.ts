@@ -52,7 +52,7 @@ const stewarding: JobRule<"steward", Upkeep> = {
     if (!wake) return;
     const { summary, notes, question } = outcome.result as Stewarding;
     deskOf(upkeep).last = { at: turn.now, summary, notes, states: statesOf(sight.items) };
-    record(turn, { role: "steward", text: "Summed up", rationale: summary, evidence: [] });
+    record(turn, { role: "steward", text: "wrote a summary", words: summary });
     const asked =
       question &&
       ask(turn, upkeep, {

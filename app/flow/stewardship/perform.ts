@@ -23,7 +23,9 @@ export function perform(turn: Turn, act: Act): string | undefined {
   // Acts that are decided together are all held against the plan as it was before the first.
   turn.seen ??= seenItems(plan);
   const dropped = whyDropped(turn, act);
-  const text = `${inWords(plan, act)}${approvedBy ? `, as ${approvedBy} chose` : ""}`;
+  const text = approvedBy
+    ? `advised ${approvedBy}, who chose to ${inWords(plan, act)}`
+    : `decided to ${inWords(plan, act)}`;
   const at = { repo: plan.request.repo, number: issue };
   record(turn, { role, text, rationale, evidence, dropped, at });
   if (dropped) return dropped;

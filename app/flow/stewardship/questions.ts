@@ -27,9 +27,8 @@ export function ask(turn: Turn, upkeep: Upkeep, asked: Omit<OpenQuestion, "numbe
   announce(desk, questionMessage(question));
   record(turn, {
     role: "steward",
-    text: `Asked question ${question.number}`,
-    rationale: asked.text,
-    evidence: [],
+    text: `asked question ${question.number}`,
+    words: asked.text,
   });
   return question;
 }

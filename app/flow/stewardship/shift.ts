@@ -73,7 +73,7 @@ export function giveUp(turn: Turn, upkeep: Upkeep, why: string): void {
   if (!wake) return;
   desk.wake = undefined;
   logEvent(desk, turn.now, { kind: `${wake.role} gave no result`, text: why });
-  record(turn, { role: wake.role, text: "Gave no result", rationale: why, evidence: [] });
+  record(turn, { role: wake.role, text: "gave no result", rationale: why });
   reply(turn, upkeep, wake.summons, failedWake(why));
 }
 

@@ -14,6 +14,7 @@ import { commonTask, type JobRule } from "../jobs/lifecycle.ts";
 import { isWork, planSource, required } from "../lookup.ts";
 import type { Item } from "../plan.ts";
 import type { Turn } from "../turn.ts";
+import { recordDroppedRows } from "./actions.ts";
 import { fileOnce, twinOf } from "./filing.ts";
 import { record } from "./record.ts";
 import { seenItemOf } from "./seen.ts";
@@ -82,12 +83,10 @@ function takeRows(turn: Turn, look: Look, rows: TriageRow[] | undefined): boolea
   const role = "triager";
   const stuck = required(item.stuck, "the stop in triage");
   const { tried } = historyOf(turn.plan, item);
-  const faults = (notes?.dropped_rows ?? []).map(({ row, because }) => {
-    record(turn, { role, text: "a bad row", rationale: row, evidence: [], dropped: because });
-    return because;
-  });
+  const faults = recordDroppedRows(turn, role, notes);
   const badRows = faults.length;
   const hasMoved = seenItemOf(turn.plan, item).version !== findings.stuck.version;
+  const at = { repo: turn.plan.request.repo, number: findings.stuck.issue };
   let hasActed = false;
   let hasRemedied = false;
   // Remedies go last, since they end the stop that the other rows are about.
@@ -96,7 +95,7 @@ function takeRows(turn: Turn, look: Look, rows: TriageRow[] | undefined): boolea
     const evidence = cited(findings, row.evidence);
     const twin = twinOf(notes, args.title ?? "");
     const move = { row, version: findings.stuck.version, evidence, twin };
-    const deed = { role, text: deedOf(row), rationale, evidence } as const;
+    const deed = { role, text: `decided to ${deedOf(row)}`, rationale, evidence, at } as const;
     const held = confidence === "high" ? whyProposed(turn.plan, item, row) : undefined;
     if (action === "nothing") {
       record(turn, deed);
@@ -107,12 +106,12 @@ function takeRows(turn: Turn, look: Look, rows: TriageRow[] | undefined): boolea
     } else if (hasRemedied && isRemedy(row)) {
       record(turn, { ...deed, dropped: "an earlier remedy was carried out" });
     } else if (confidence !== "high" || held) {
-      record(turn, { ...deed, text: `propose to ${deed.text}` });
+      record(turn, { ...deed, text: `proposed to ${deedOf(row)}` });
       stuck.proposals.push({ ...move, held });
     } else {
       const dropped = makeMove(turn, item, move);
       const sequel = dropped ? `That was dropped, because ${dropped}.` : rationale;
-      tried.push(`The triager chose to ${deed.text}. ${sequel}`);
+      tried.push(`The triager chose to ${deedOf(row)}. ${sequel}`);
       if (dropped) faults.push(dropped);
       hasActed ||= isRemedy(row);
       hasRemedied ||= isRemedy(row) && !dropped;
@@ -137,7 +136,7 @@ function takeInvestigation(turn: Turn, look: Look): void {
     evidence: cited(findings, found.evidence),
   } as const;
   historyOf(turn.plan, item).diagnosis = { ...found, cause: required(item.stop, "the stop").cause };
-  record(turn, { ...grounds, text: "diagnose the stop" });
+  record(turn, { ...grounds, text: `diagnosed the stop of #${findings.stuck.issue}` });
   if (found.structural) {
     const issue = issueFor(found);
     const twin = twinOf(notes, issue.title);
@@ -158,7 +157,7 @@ function settle(
   (seen[findings.stuck.cause] ??= []).push(role);
   if (fault) {
     tried.push(`The ${rungName(role)}'s result was rejected: ${fault}`);
-    record(turn, { role, text: "its result", rationale: "", evidence: [], dropped: fault });
+    record(turn, { role, text: `looked at #${findings.stuck.issue}`, dropped: fault });
   }
   signal(turn, {
     kind: fault ? "rejected" : "accepted",

@@ -52,7 +52,7 @@ export function makeMove(
   const { issue } = seenItemOf(turn.plan, item);
   const toFile = issueIn(row);
   if (toFile) {
-    record(turn, { ...grounds, text: `file the issue “${toFile.title}”` });
+    record(turn, { ...grounds, text: `decided to file the issue “${toFile.title}”` });
     fileOnce(
       turn,
       { ...grounds, issue: toFile, twin, signature: signatureOfStop(item) },
@@ -60,7 +60,7 @@ export function makeMove(
     );
   }
   if (row.action === "pass_to_recognizer") {
-    record(turn, { ...grounds, text: `pass #${issue} to the recognizer` });
+    record(turn, { ...grounds, text: `passed #${issue} to the recognizer` });
     // What happens in another repository may be private.
     const why = item.repo === turn.plan.request.repo ? ` ${row.rationale}` : "";
     signal(turn, {

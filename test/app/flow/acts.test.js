@@ -116,7 +116,9 @@ test("acts from one result all count, once, and say why and how to undo them", (
   ];
   const entries = p.deliver(...acts);
   expect(entries.map(({ kind }) => kind)).toEqual(["agent", "agent"]);
-  expect(entries[0].evidence).toBe("Why: Ask @everyone.\ne7 (2027-01-04T10:00:00Z): It crashed.");
+  expect(entries[0].evidence).toBe(
+    "Why: Ask @everyone.\n\nEvent e7, 2027-01-04 10:00 UTC: It crashed.",
+  );
   expect(p.seen("b")).toMatchObject({ priority: 0, waits_for: [c] });
   const told = p.comments();
   expect(told.at(-1)).toContain(`\`/planloom unlink #${c}\` and \`/planloom link #${a}\``);
@@ -145,7 +147,7 @@ test("a person's command makes an act stale, even one that a writer chose; a loo
   p.say("a", "retry");
   expect(p.deliver(onA, onC).map(({ text }) => text)).toEqual([
     expect.stringContaining("has changed since"),
-    `— retry #${p.number("c")}, as jo chose`,
+    `advised jo, who chose to retry #${p.number("c")}`,
   ]);
 });
 
