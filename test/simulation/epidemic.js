@@ -1,11 +1,16 @@
 import { doneWith, referBack } from "../support/agent.js";
+import { JOB_USD } from "./world/jobs.js";
 import { MINUTE } from "./world/time.js";
 
 const detour = (how) => ({ implement: () => ({ result: { summary: "I cannot.", ...how } }) });
 
-/** The ways in which every plan of a repository may fail, each as the scripts that it replaces. */
+const CRASH = { failure: { cause: "crash", detail: "It ran out of memory." } };
+
+/** The ways in which every plan of a repository may fail, each as the scripts that it replaces. One that returns nothing spares its job. */
 export const AILMENTS = {
-  crash: { implement: () => ({ failure: { cause: "crash", detail: "It ran out of memory." } }) },
+  crash: { implement: () => CRASH },
+  // A stacked child stops while it still waits for its dependency.
+  stacked: { implement: ({ task }) => (task.body.startsWith("Build on") ? CRASH : undefined) },
   mute: { implement: () => ({ failure: { cause: "no-result", detail: "It said nothing." } }) },
   idle: { implement: ({ task }) => ({ result: doneWith(task), change: [] }) },
   defect: detour({
@@ -21,10 +26,18 @@ export const AILMENTS = {
 /** Three plans fail alike, and nobody comes to help until the storm is over. */
 export function withEpidemic(situation, chance) {
   const { repo } = situation;
-  const settings = { ...repo.settings, limits: { parallel_jobs: 10, refer_backs: 1 } };
+  const cap = chance.happens(0.2) && { usd_per_plan: 2, usd_per_job: JOB_USD };
+  const settings = { ...repo.settings, limits: { parallel_jobs: 10, refer_backs: 1, ...cap } };
+  // At their full rates, the faults often keep three plans from getting far enough to fail.
+  const share = chance.pick([1, 0.1, 0.1]);
+  const faultRates = Object.entries(situation.faultRates).map(([name, rate]) => [
+    name,
+    rate * share,
+  ]);
   return {
     ...situation,
     repo: { ...repo, settings },
+    faultRates: Object.fromEntries(faultRates),
     ailment: chance.pick(Object.keys(AILMENTS)),
     requests: 3,
     impulses: chance.between(6, 12),

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { parse } from "yaml";
 import { LEDGER_PATH } from "../../contracts/lessons.ts";
 import { specPath } from "../../contracts/spec/file.ts";
-import { commentOf } from "./people.js";
+import { commentOf, GOING_ON } from "./people.js";
 import {
   APP,
   byApp,
@@ -11,10 +11,12 @@ import {
   isOpen,
   isStatus,
   messagesIn,
+  notebookOf,
   pullsOf,
   statesOf,
   statusOf,
 } from "./view.js";
+import { JOB_USD } from "./world/jobs.js";
 import { MINUTE } from "./world/time.js";
 
 // Each calls `check(what, holds, complaint)` once for everything that it looks at.
@@ -193,11 +195,12 @@ export function checkRoles({ repo, paid, settings, specFirst, closedByPeople }, 
   const { number } = request;
   const pulls = pullsOf(repo, request);
   const jobs = paid.filter(({ job }) => job.id.startsWith(`${number}-`));
-  const typed = [request, ...childrenOf(repo, request), ...pulls]
+  const typed = [request, ...childrenOf(repo, request), ...pulls, notebookOf(repo) ?? []]
+    .flat()
     .flatMap(({ comments }) => comments)
     .filter((comment) => !byApp(comment));
-  const wasTyped = (pattern, from = 0, to = Infinity) =>
-    typed.some(
+  const typedIn = (pattern, from, to) =>
+    typed.filter(
       ({ body, createdAt }) =>
         pattern.test(body) && from <= Date.parse(createdAt) && Date.parse(createdAt) <= to,
     );
@@ -206,22 +209,26 @@ export function checkRoles({ repo, paid, settings, specFirst, closedByPeople }, 
   if (built && (specFirst || settings.plan_approval === "manual"))
     check(
       "approvals, by people",
-      wasTyped(/^\/approve/, 0, built.startedAt),
+      typedIn(/^\/approve/, 0, built.startedAt).length > 0,
       `built without approval: #${number}`,
     );
-  for (const { body } of pulls)
-    check(
-      "caps, raised by people",
-      !/The cap on .* was raised/.test(body) || wasTyped(/^\/resume/),
-      `cap raised by nobody: #${number}`,
+  const cap = settings.limits.usd_per_plan;
+  if (cap)
+    jobs.forEach(({ job, startedAt }, before) =>
+      check(
+        "caps, raised by people",
+        before * JOB_USD < cap * (1 + typedIn(/^\/resume/, 0, startedAt).length),
+        `cap raised by nobody: job ${job.id}`,
+      ),
     );
   for (const closed of pulls.filter((one) => closedByPeople.has(one.number))) {
-    const isReplaced = pulls.some(
+    const next = pulls.find(
       (one) => one.number > closed.number && one.pull.head.ref === closed.pull.head.ref,
     );
+    const between = next && [Date.parse(closed.closedAt) - MINUTE, Date.parse(next.createdAt)];
     check(
       "closed pull requests",
-      !isReplaced || wasTyped(/^\//, Date.parse(closed.closedAt) - MINUTE),
+      !next || typedIn(GOING_ON, ...between).length > 0,
       `a person's closing of #${closed.number} was undone`,
     );
   }
@@ -242,7 +249,7 @@ export function checkRoles({ repo, paid, settings, specFirst, closedByPeople }, 
   const acts = request.comments.filter(
     (one) => byApp(one) && /^\*\*Planloom's [a-z ]+ decided to/.test(one.body),
   );
-  const plans = 1 + typed.filter(({ body }) => body.startsWith("/plan")).length;
+  const plans = 1 + typed.filter(({ body }) => /^\/plan\b/.test(body)).length;
   if (acts.length > 0)
     check("agents' acts", acts.length <= 10 * plans, `agents acted without end: #${number}`);
 }

@@ -1,4 +1,12 @@
-import { childrenOf, conclusionOf, isOpen, pullsOf, statesOf, statusOf } from "./view.js";
+import {
+  childrenOf,
+  conclusionOf,
+  isOpen,
+  notebookOf,
+  pullsOf,
+  statesOf,
+  statusOf,
+} from "./view.js";
 import { MINUTE } from "./world/time.js";
 
 /** What the status may ask for. For anything else it is `/retry`. */
@@ -14,12 +22,16 @@ const ANSWERS = [
     ([, number], chance) =>
       chance.pick(["/retry", `/approve ${number}`, `/answer ${number} A`, `/answer ${number} B`]),
   ],
+  [/reached its budget/, () => "/resume"],
   [/nothing to merge/, () => "/cancel"],
 ];
 
+/** The commands that may set stopped work going. */
+export const GOING_ON = /^\/(retry|resume|answer|approve|refer-back|review|replan|add|plan)\b/;
+
 /** The writers of one request. Each act is by somebody new, so that a reply tells what it answers. */
 export class People {
-  /** Every command: `{login, text, issue, id, wish, seenAt}`. A wish is a word that occurs nowhere else. */
+  /** Every command: `{login, text, issue, id, wish, at, seenAt}`. A wish is a word that occurs nowhere else. */
   commands = [];
   /** Every wish in a review. */
   remarks = [];
@@ -71,11 +83,14 @@ export class People {
       [pull ? 1 : 0, () => close(pull)],
     ];
     const sibling = chance.pick(children.filter((one) => one !== child));
+    const notebook = notebookOf(repo);
     const steering = [
       [4, () => this.#tellSteward(request, "/planloom steward Why is this stuck?")],
       [1, () => this.#command(request, "/pause")],
       [1, () => this.#command(anywhere, "/planloom priority 1")],
       [sibling ? 3 : 0, () => this.#command(child, `/planloom link #${sibling.number}`)],
+      [pull ? 4 : 0, () => close(pull)],
+      [notebook ? 1 : 0, () => this.#tellSteward(notebook, "/pause triager")],
       // The first child, which another may depend on.
       [sibling ? 2 : 0, () => close(children[0])],
     ];
@@ -100,12 +115,8 @@ export class People {
     const [state] = statesOf(request);
     const status = statusOf(request);
     // People who helped at once would leave the agents nothing to do.
-    if (
-      this.#scene.ailment() &&
-      !/your approval|asks question/.test(status) &&
-      this.#scene.world.chance.happens(0.97)
-    )
-      return;
+    const neglect = /your approval|asks question/.test(status) ? 0.7 : 0.97;
+    if (this.#scene.ailment() && this.#scene.world.chance.happens(neglect)) return;
     if (state === "paused") await this.#command(request, "/resume");
     if (state === "ready") await (this.#findFault() ?? this.#merge());
     if (state !== "needs-you") return;
@@ -115,7 +126,7 @@ export class People {
 
   /** Each question once, with its first option, however stale that is by now. */
   async #answerSteward() {
-    const notebook = this.#scene.repo.issues.find(({ title }) => title === "Planloom's notebook");
+    const notebook = notebookOf(this.#scene.repo);
     const [answer] = /\/answer \d+/.exec(notebook?.body ?? "") ?? [];
     if (answer && !notebook.comments.some(({ body }) => body.startsWith(answer)))
       await this.#tellSteward(notebook, `${answer} A`);
@@ -167,13 +178,20 @@ export class People {
     ];
     const text = lines.join("\n");
     const { id } = await send(`POST /issues/${issue.number}/comments`, { body: text });
-    this.commands.push({ login, text, issue, id, wish: withWish ? wish : undefined });
+    this.commands.push({
+      login,
+      text,
+      issue,
+      id,
+      at: Date.now(),
+      wish: withWish ? wish : undefined,
+    });
   }
 
   async #tellSteward(issue, text) {
     const { login, send } = this.#somebody();
     const { id } = await send(`POST /issues/${issue.number}/comments`, { body: text });
-    this.commands.push({ login, text, issue, id });
+    this.commands.push({ login, text, issue, id, at: Date.now() });
   }
 
   async #review(issue) {

@@ -1,5 +1,9 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { recognizer } from "../../contracts/roles/recognizer/contract.ts";
+import { steward } from "../../contracts/roles/steward/contract.ts";
+import { triager } from "../../contracts/roles/triager/contract.ts";
+import { actionKindsOf } from "./action-kinds.js";
 
 const simulate = (...args) =>
   execa("npm", ["run", "--silent", "simulate", "--", ...args], { reject: false });
@@ -50,7 +54,16 @@ test("those seeds met each fault, and gave each check something to look at", () 
   expect(fewerThan(100, "checked", subjects)).toEqual([]);
   expect(fewerThan(20, "checked", ["specs"])).toEqual([]);
   expect(
-    fewerThan(2, "checked", ["lessons", "proposals", "pauses", "links", "refer-backs"]),
+    fewerThan(2, "checked", [
+      "lessons",
+      "proposals",
+      "pauses",
+      "paused roles",
+      "links",
+      "refer-backs",
+      "closed pull requests",
+      "caps, raised by people",
+    ]),
   ).toEqual([]);
 });
 
@@ -58,25 +71,17 @@ test("in those seeds each stewardship role ran, and its acts were both carried o
   const roles = named("ran:", "triager investigator recognizer steward");
   expect(fewerThan(3, "stewardship", roles)).toEqual([]);
   const actions = [
-    ...named(
-      "tried: triager",
-      "requeue drop_dependency abandon_orphan close_finished propose_amendment",
+    ...[triager, steward, recognizer].flatMap((role) =>
+      actionKindsOf(role).map((kind) => `tried: ${role.name} ${kind}`),
     ),
+    // A child is closed only if a person picks that, which is too rare to count on.
     ...named(
-      "tried: triager",
-      "escalate_plan_defect pass_to_recognizer file_issue ask_person nothing",
+      "done:",
+      "retry cancel amend replan link unlink move priority pass propose defer pause",
     ),
-    ...named("tried: steward", "amend move reprioritise link cancel rearm pause_role"),
-    ...named("done:", "retry cancel amend replan link priority pass propose pause"),
-    ...named("dropped:", "retry cancel amend link move priority propose"),
+    ...named("dropped:", "retry cancel amend replan link move priority propose"),
   ];
   expect(fewerThan(1, "stewardship", actions)).toEqual([]);
-  // The recognizer wakes seldom, so any change to the App may cost it a kind or two.
-  const rare = named(
-    "tried: recognizer",
-    "cancel move amend reject_plan file_issue defer propose_settings propose_prompt flag_outdated",
-  );
-  expect(fewerThan(1, "stewardship", rare).length).toBeLessThanOrEqual(3);
 });
 
 test("a seed's run is the same, whatever ran before it", async () => {

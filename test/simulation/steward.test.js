@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { SETTINGS_PATH } from "../../contracts/settings.ts";
 import { shop } from "./shop.js";
+import { notebookOf } from "./view.js";
 import { HOUR, MINUTE } from "./world/time.js";
 
 const DAY = 24 * HOUR;
@@ -9,7 +10,6 @@ const intervals = { sweepMs: HOUR, idleSweepMs: HOUR };
 const settings = { stewardship: { triage: false } };
 const failSetup = () => ({ failure: { cause: "setup", detail: "$ npm ci\nENOTFOUND registry" } });
 
-const notebookOf = (s) => s.repo.issues.find(({ title }) => title === "Planloom's notebook");
 const wakes = (s) => [s.paid("recognize").length, s.paid("steward").length];
 const timers = (s) => Object.values(s.plan(0).pending).filter(({ type }) => type === "wake");
 
@@ -28,7 +28,7 @@ test("a repository whose plans go well wakes nobody, sets no timer and gets no p
   await s.pass(MINUTE);
   expect(timers(s)).toEqual([]);
   await s.pass(2 * DAY);
-  expect([wakes(s), notebookOf(s)]).toEqual([[0, 0], undefined]);
+  expect([wakes(s), notebookOf(s.repo)]).toEqual([[0, 0], undefined]);
 });
 
 test("three alike failures wake the recognizer at once and the steward later, and their own retries wake neither again", async () => {
@@ -59,8 +59,8 @@ test("three alike failures wake the recognizer at once and the steward later, an
   await s.open();
   await s.pass(10 * MINUTE);
   expect(wakes(s)).toEqual([1, 0]);
-  expect(notebookOf(s).body).toMatch(/Recent findings.*Setup fails\./s);
-  expect(notebookOf(s).body).not.toMatch(/@everyone| <img/);
+  expect(notebookOf(s.repo).body).toMatch(/Recent findings.*Setup fails\./s);
+  expect(notebookOf(s.repo).body).not.toMatch(/@everyone| <img/);
 
   await s.pass(HOUR);
   expect([wakes(s), s.paid("plan").length]).toEqual([[1, 1], 6]);
@@ -83,7 +83,7 @@ test("one failure wakes the recognizer after a day, and settings as they are by 
   await s.pass(23 * HOUR);
   expect(wakes(s)).toEqual([0, 0]);
   await s.pass(2 * HOUR);
-  expect([wakes(s), notebookOf(s)]).toEqual([[1, 0], undefined]);
+  expect([wakes(s), notebookOf(s.repo)]).toEqual([[1, 0], undefined]);
   expect(await tell(s, 1, "/planloom steward Hello?")).toMatch(/All is well/);
 });
 
@@ -94,7 +94,7 @@ test("a summons with no webhook and no plan is obeyed once, and the pinned issue
   await s.pass(2 * HOUR);
   expect(s.messages(1)).toEqual([expect.stringMatching(/^@writer The steward.*> All is well/s)]);
 
-  const { number, pinned } = notebookOf(s);
+  const { number, pinned } = notebookOf(s.repo);
   await s.writer(`POST /issues/${number}/labels`, { labels: ["planloom"] });
   await s.say(number, "/plan");
   await s.pass(2 * HOUR);
@@ -117,7 +117,7 @@ test("an answer applies the bound action as the writer's, unless it is stale, an
   await s.open();
   await s.reach("ready");
   await tell(s, s.pullFrom("planloom/plan-1").number, "/planloom steward Is it late?");
-  const { number } = notebookOf(s);
+  const { number } = notebookOf(s.repo);
   expect(s.issue(number).body).toMatch(/Question 1.*\*\*B\.\*\* Hurry \(.*priority 0\)/s);
   expect(await tell(s, number, "/answer z")).toMatch(/has no option Z/);
   expect(await tell(s, number, "/answer (b)")).toMatch(/@writer You chose to .*: done/);
@@ -141,7 +141,7 @@ test("a crashed job is tried twice, and a steward with no valid result three tim
   await s.open(s.writer, []);
   const summon = () => tell(s, 1, "/planloom steward Hello?");
   expect(await summon()).toMatch(/could not answer.*Out of memory/);
-  expect([wakes(s), notebookOf(s)]).toEqual([[0, 2], undefined]);
+  expect([wakes(s), notebookOf(s.repo)]).toEqual([[0, 2], undefined]);
 
   product = { result: { summary: "" } };
   for (let times = 0; times < 3; times += 1) expect(await summon()).toMatch(/could not answer/);
@@ -188,5 +188,5 @@ test("the recognizer wakes four times in a day at most, and is paused once three
     await s.writer(`PATCH /issues/${number}`, { state: "closed", state_reason: "not_planned" });
   await s.pass(2 * DAY);
   expect(wakes(s)).toEqual([4, 0]);
-  expect(notebookOf(s).body).toMatch(/recognizer: Its proposals were rejected 3 times/);
+  expect(notebookOf(s.repo).body).toMatch(/recognizer: Its proposals were rejected 3 times/);
 });

@@ -1,5 +1,8 @@
-import { commentOf } from "./people.js";
-import { byApp, messagesIn } from "./view.js";
+import { commentOf, GOING_ON } from "./people.js";
+import { byApp, messagesIn, notebookOf } from "./view.js";
+import { SECOND } from "./world/time.js";
+
+const PAUSE = /^\*\*(.*) is paused in this repository|Paused until `\/resume`: (.*?)\./;
 
 const writtenAt = ({ createdAt }) => Date.parse(createdAt);
 
@@ -31,11 +34,20 @@ function signaturesCited(paid, title) {
 /** No agent acts against a pause or a link that the App had seen before the agent's job began. */
 export function checkDecisions({ repo, paid }, { request, commands }, check) {
   const acts = request.comments.filter(byApp).flatMap((comment) => {
-    const [, order] = /^\*\*Planloom's [a-z ]+ decided to (.*?)\.\*\*/.exec(comment.body) ?? [];
+    const [, role, order] =
+      /^\*\*(Planloom's [a-z ]+) decided to (.*?)\.\*\*/.exec(comment.body) ?? [];
     const by = order && paid.find(({ job }) => comment.body.includes(`job ${job.id} says`));
     if (order) check("agents' acts, by a job", Boolean(by), `no job asked to ${order}`);
-    return by ? [{ order, from: by.startedAt, to: writtenAt(comment) }] : [];
+    return by ? [{ role, order, by, from: by.startedAt, to: writtenAt(comment) }] : [];
   });
+  // Nobody resumes a role. A comment's time is rounded down to the second.
+  for (const pause of notebookOf(repo)?.comments ?? []) {
+    const [, told, paused = told] = PAUSE.exec(pause.body) ?? [];
+    const late = acts.find(
+      ({ role, by }) => role === paused && by.endedAt > writtenAt(pause) + SECOND,
+    );
+    if (paused) check("paused roles", !late, `${paused} was paused, and decided to ${late?.order}`);
+  }
   // A reply that starts with a table is only the help.
   const isRefused = ({ login }) =>
     messagesIn(repo).some(({ body }) => new RegExp(`^@${login}\\s+[^\\s|]`).test(body));
@@ -69,11 +81,12 @@ function unlinks(order, child, other) {
 }
 
 /** Work goes back to its implementer on a reviewer's word only as often as people have allowed. */
-export function checkReferBacks({ repo, paid, settings }, { request, actedAt }, check) {
+export function checkReferBacks({ repo, paid, settings }, { request, actedAt, commands }, check) {
   const chosenAt = repo.issues
     .flatMap(({ comments }) => comments)
     .filter(({ body }) => body.startsWith("/answer"))
     .map(writtenAt);
+  const idle = commands.filter(({ text }) => !GOING_ON.test(text));
   const cycles = new Map();
   for (const { job, startedAt } of paid) {
     const { kind, id, task } = job;
@@ -81,7 +94,9 @@ export function checkReferBacks({ repo, paid, settings }, { request, actedAt }, 
     if (task.concerns.every(({ source }) => source !== "reviewer")) continue;
     const used = cycles.set(task.title, new Set(cycles.get(task.title)).add(task.cycle));
     // The first of a request's acts opened it.
-    const budgets = [...actedAt, ...chosenAt].filter((at) => at <= startedAt).length;
+    const budgets =
+      [...actedAt, ...chosenAt].filter((at) => at <= startedAt).length -
+      idle.filter(({ at }) => at <= startedAt).length;
     check(
       "refer-backs",
       used.get(task.title).size <= budgets * settings.limits.refer_backs,

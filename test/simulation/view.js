@@ -36,3 +36,6 @@ export function messagesIn(repo) {
     .flatMap(({ comments, pull }) => [...comments, ...(pull?.comments ?? [])])
     .filter((comment) => byApp(comment) && !isStatus(comment));
 }
+
+export const notebookOf = (repo) =>
+  repo.issues.find(({ title }) => title === "Planloom's notebook");

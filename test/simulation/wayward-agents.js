@@ -83,8 +83,8 @@ export function waywardAgents(chance, strikes, ailment) {
       return {
         failure: { cause: chance.pick(["crash", "provider", "time-limit"]), detail: "It failed." },
       };
-    const ailing = AILMENTS[ailment()]?.[kind];
-    if (ailing) return ailing(run);
+    const ailing = AILMENTS[ailment()]?.[kind]?.(run);
+    if (ailing) return ailing;
     const turn = Object.entries(turns[kind] ?? {}).find(([name]) => strikes(name, run.job.id));
     const product = turn ? turn[1](run, chance) : usual[kind](run);
     // So that faults also strike the notebook, which must stay one issue.
@@ -99,11 +99,13 @@ export function waywardAgents(chance, strikes, ailment) {
 function planner(chance, ailment) {
   let serial = 0;
   return ({ task }) => {
-    const shape = task.mode === "new" ? chance.pick(ailment() ? AILING_SHAPES : SHAPES) : [[]];
+    const shapes = ailment() === "stacked" ? [[[], [0]]] : ailment() ? AILING_SHAPES : SHAPES;
+    const shape = task.mode === "new" ? chance.pick(shapes) : [[]];
     const ids = shape.map(() => `part${(serial += 1)}`);
     const children = shape.map((needs, at) =>
       child(ids[at], {
         depends_on: needs.map((other) => ids[other]),
+        ...(needs.length > 0 && { body: `Build on ${ids[needs[0]]}.` }),
         // A file that others change too, for conflicts.
         ...(at === 0 &&
           task.mode === "new" &&

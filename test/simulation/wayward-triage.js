@@ -1,5 +1,8 @@
 import { hasAnswer, triager } from "../../contracts/roles/triager/contract.ts";
 import { investigation } from "../support/agent.js";
+import { actionKindsOf } from "./action-kinds.js";
+
+const KINDS = actionKindsOf(triager);
 
 /** Any action with any confidence. Some do not fit the item, and some cite what never happened. */
 export function randomTriage(chance) {
@@ -7,31 +10,24 @@ export function randomTriage(chance) {
     const text = `Do it as job ${job.id} says.`;
     const cite = () => [chance.happens(0.1) ? "invented" : chance.pick(task.events).id];
     const argsOf = {
-      requeue: {},
       drop_dependency: { issues: task.stuck.waits_for },
-      abandon_orphan: {},
-      close_finished: {},
       propose_amendment: { text },
       escalate_plan_defect: { text },
-      pass_to_recognizer: {},
       file_issue: { title: `Job ${job.id} saw ${task.stuck.cause}`, body: text },
       ask_person: { question: "Which way?", options: ["Left", "Right"] },
-      nothing: {},
     };
     // Those that fit few stops would otherwise hardly ever be carried out.
     const fitting = {
       orphaned: ["drop_dependency", "abandon_orphan"],
       "no-change": ["close_finished"],
     };
-    const likely = fitting[task.stuck.cause] ?? [
-      "requeue",
-      "propose_amendment",
-      "escalate_plan_defect",
-    ];
+    const rare =
+      fitting[task.stuck.cause] ?? (task.stuck.waits_for.length > 0 && ["drop_dependency"]);
+    const likely = rare || ["requeue", "propose_amendment", "escalate_plan_defect"];
     const rows = Array.from({ length: chance.pick([1, 2, 3, 3]) }, () => {
-      const action = chance.pick(chance.happens(0.4) ? likely : Object.keys(argsOf));
+      const action = chance.pick(chance.happens(rare ? 0.8 : 0.4) ? likely : KINDS);
       const confidence = chance.pick(["high", "high", "medium", "low"]);
-      return { action, args: argsOf[action], confidence, rationale: text, evidence: cite() };
+      return { action, args: argsOf[action] ?? {}, confidence, rationale: text, evidence: cite() };
     });
     const fits = (row) => triager.check({ actions: [row] }, task).length === 0;
     const actions = rows.filter((row) => fits(row) || chance.happens(0.3));

@@ -11,6 +11,8 @@ import {
   WORKFLOW_PATH,
 } from "../../../contracts/job.ts";
 
+export const JOB_USD = 0.5;
+
 export const CI_WORKFLOW = {
   ".github/workflows/ci.yml": stringify({
     on: { pull_request: null, merge_group: null },
@@ -76,7 +78,13 @@ export class Jobs {
       ? { failure: { cause: "crash", detail: "It was cancelled." } }
       : agents[job.kind]({ job, task: job.task, repo, git, write });
     record.endedAt = Date.now();
-    const account = { role: job.kind, engine: "command", usd: 0.5, rejections: [], coercions: [] };
+    const account = {
+      role: job.kind,
+      engine: "command",
+      usd: JOB_USD,
+      rejections: [],
+      coercions: [],
+    };
     return { task_hash: hashJob(json), runs: [account], ...record.product };
   }
 }
