@@ -4,7 +4,7 @@ import { Probot } from "probot";
 import { expect, onTestFinished } from "vitest";
 import { GitHub, PlainOctokit } from "../../app/github/client.ts";
 
-export const API = "http://127.0.0.1:9";
+export const API = "http://127.0.0.1:2";
 export const REPO = "/repos/acme/shop";
 export const OURS = { login: "planloom[bot]", type: "Bot" };
 

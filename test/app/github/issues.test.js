@@ -39,7 +39,8 @@ test("a marker counts only at the end of the App's own text", async () => {
 test("an issue that GitHub filed before answering 502 is not filed twice", async () => {
   const { api, pages, client } = await mockGitHub();
   const filed = [];
-  api.post(`${REPO}/issues`).reply(502, (_, { body }) => {
+  api.post(`${REPO}/issues`).reply(502, async (request) => {
+    const { body } = await request.json();
     filed.push({ id: 50, number: 5, user: OURS, body });
     return {};
   });
