@@ -9,6 +9,7 @@ import { Project } from "../../app/flow/upkeep/toolchains/project.ts";
 import { helperPath, testPath } from "../../contracts/spec/skeletons/layout.ts";
 import { writeSkeleton } from "../../contracts/spec/skeletons/skeleton.ts";
 import { specSchema } from "../../contracts/spec/spec.ts";
+import { specsOf } from "../bench/specs.js";
 
 const ODD = 'p"ro\\ */ é😀\n';
 
@@ -215,7 +216,14 @@ test("a condition that no input is found for gets no test, until an example show
 
 test("a test visits the boundaries of other requirements too", () => {
   const text = writeSkeleton(spec, spec.requirements[3], { runner: "python", folder: "." }, "r4");
-  for (const amount of [5000, 5001, 7777]) expect(text).toContain(`[${amount}, `);
+  // `amount` is the first input.
+  for (const amount of [5000, 5001, 7777]) expect(text).toContain(`[0, ${amount}]`);
+});
+
+test("a test stays short in a spec with many inputs", () => {
+  const wide = specSchema.parse(specsOf(100).find(({ title }) => title === "Chained switches"));
+  const text = writeSkeleton(wide, wide.requirements[1], { runner: "python", folder: "." }, "r2");
+  expect(text.length).toBeLessThan(15_000);
 });
 
 test.each([

@@ -18,6 +18,7 @@ const MAX_MOVES = 20;
 
 /** One step on each axis. */
 export type Case = number[];
+export type Move = [at: number, step: number];
 
 interface Comparison {
   comparison: Binary;
@@ -69,6 +70,20 @@ export function edgeCases(
   return wider.distinct([...space.distinct(own), ...rest.filter(applies)]).slice(0, MAX_CASES);
 }
 
+/**
+ * With many inputs, whole rows would make a test tens of kilobytes long. So a case that differs from
+ * the first in one input becomes a _move_: that input's place and its step.
+ */
+export function shorten([first = [], ...rest]: readonly Case[]): { cases: Case[]; moves: Move[] } {
+  const [cases, moves]: [Case[], Move[]] = [[first], []];
+  for (const one of rest) {
+    const changes = [...one.entries()].filter(([at, step]) => step !== first[at]);
+    if (changes.length === 1 && first.length > 2) moves.push(...changes);
+    else cases.push(one);
+  }
+  return { cases, moves };
+}
+
 function both(left: Expression, right: Expression): Expression {
   return { kind: "binary", type: "bool", operator: "&&", left, right };
 }
@@ -116,7 +131,7 @@ class Space {
   /** Cases that differ only in what the conditions do not name count as one. */
   distinct(cases: readonly Case[]): Case[] {
     const keyOf = (one: Case): string => String(this.#named.map(([at]) => one[at]));
-    return [...new Map(cases.map((one) => [keyOf(one), one])).values()];
+    return [...Map.groupBy(cases, keyOf).values()].map(([first]) => first!);
   }
 
   /** A case that meets the goal, if a few climbs from random ones find it. */

@@ -57,7 +57,7 @@ function matrix(rows: readonly number[][]): string {
 }
 
 function write(outline: Outline): string {
-  const { layout, name: test, helper, title, axes, cases, outputs, when, must } = outline;
+  const { layout, name: test, helper, title, axes, cases, moves, outputs, when, must } = outline;
   const folder = posix.basename(layout.folder).replace(/\W|^\d/g, "_");
   const fields = axes.map(
     (axis, at) => `input.${field(axis.name)} = ${decode(axis, `row[${at}]`)}`,
@@ -90,6 +90,12 @@ func Test_${test}(t *testing.T) {
 	t.Logf("%s", ${title})
 	ranges := ${matrix(rangesOf(axes))}
 	edges := ${matrix(cases)}
+	moves := ${matrix(moves)}
+	for _, move := range moves {
+		row := append([]int64{}, edges[0]...)
+		row[move[0]] = move[1]
+		edges = append(edges, row)
+	}
 	draw := rand.New(rand.NewSource(20240229))
 	compare := func(left, right *big.Float, terms ...*big.Float) int {
 		a, _ := left.Float64()

@@ -44,7 +44,7 @@ function imports({ layout: { runner, commonJs }, helper }: Outline): string[] {
 }
 
 function write(outline: Outline): string {
-  const { layout, helper, title, axes, cases, outputs, when, must } = outline;
+  const { layout, helper, title, axes, cases, moves, outputs, when, must } = outline;
   const typed = (fields: readonly Pick<Axis, "name" | "type">[]): string =>
     `{ ${fields.map(({ name, type }) => `${name}: ${type}`).join(", ")} }`;
   const fields = axes.map((axis, at) => `${axis.name}: ${decode(axis, `row[${at}]`)},`);
@@ -71,6 +71,9 @@ it(${title}, async () => {
   ];
   const edges = [${table(cases, "[]", "    ")}
   ];
+  const moves = [${table(moves, "[]", "    ")}
+  ];
+  for (const [at, step] of moves) edges.push(edges[0].map((kept, place) => (place === at ? step : kept)));
   let seed = 20240229;
   const below = (count) => Math.floor(((seed = (seed * 48271) % 2147483647) / 2147483647) * count);
   const vary = (kept, at) => {

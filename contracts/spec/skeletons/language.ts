@@ -1,7 +1,7 @@
 import type { Expression } from "../expression.ts";
 import type { Variable } from "../spec.ts";
 import type { Axis } from "./axes.ts";
-import type { Case } from "./cases.ts";
+import type { Case, Move } from "./cases.ts";
 import { comparesNumbers, termsIn, type Binary } from "./evaluate.ts";
 import type { TestLayout } from "./layout.ts";
 
@@ -21,6 +21,8 @@ export interface Outline {
   title: string;
   axes: Axis[];
   cases: Case[];
+  /** Further cases: each is the first, with one input moved. */
+  moves: Move[];
   /** Those that the requirement names, each with the condition that it keeps to its declaration. */
   outputs: { name: string; type: Variable["type"]; valid: string }[];
   /** The requirement's `when`. It is tested before the helper runs, unless it names an output. */

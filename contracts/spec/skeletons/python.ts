@@ -34,7 +34,17 @@ function decode({ type, members, scale }: Axis, step: string): string {
   return { bool: `${step} == 1`, int: step, real: `${step} / ${asFloat(scale)}` }[type];
 }
 
-function write({ name: test, helper, title, axes, cases, outputs, when, must }: Outline): string {
+function write({
+  name: test,
+  helper,
+  title,
+  axes,
+  cases,
+  moves,
+  outputs,
+  when,
+  must,
+}: Outline): string {
   const typed = (fields: readonly Pick<Axis, "name" | "type">[]): string =>
     `{${fields.map(({ name, type }) => `"${name}": ${TYPES[type]}`).join(", ")}}`;
   const fields = axes.map((axis, at) => `"${axis.name}": ${decode(axis, `row[${at}]`)},`);
@@ -65,6 +75,9 @@ RANGES = [${table(rangesOf(axes), "[]", "    ")}
 ]
 EDGES = [${table(cases, "[]", "    ")}
 ]
+MOVES = [${table(moves, "[]", "    ")}
+]
+EDGES += [[*EDGES[0][:at], step, *EDGES[0][at + 1:]] for at, step in MOVES]
 
 
 def load_helper():

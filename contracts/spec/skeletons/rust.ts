@@ -37,7 +37,17 @@ function struct(title: string, fields: readonly Pick<Axis, "name" | "type">[]): 
   return `#[derive(Clone, Debug)]\npub struct ${title} {${lines(rows, "    ")}\n}`;
 }
 
-function write({ name: test, helper, title, axes, cases, outputs, when, must }: Outline): string {
+function write({
+  name: test,
+  helper,
+  title,
+  axes,
+  cases,
+  moves,
+  outputs,
+  when,
+  must,
+}: Outline): string {
   const fields = axes.map((axis, at) => `${field(axis.name)}: ${decode(axis, `row[${at}]`)},`);
   const checks = outputs.map(({ name, type, valid }) => {
     const finite = type === "real" ? `output.${field(name)}.is_finite() && ` : "";
@@ -62,6 +72,8 @@ const RANGES: &[[i64; 2]] = &[${table(rangesOf(axes), "[]", "    ")}
 ];
 const EDGES: &[[i64; ${axes.length}]] = &[${table(cases, "[]", "    ")}
 ];
+const MOVES: &[[i64; 2]] = &[${table(moves, "[]", "    ")}
+];
 
 fn compare(a: f64, b: f64, terms: &[f64]) -> i32 {
     let size = terms.iter().chain(&[a, b]).fold(1.0_f64, |size, term| size.max(term.abs()));
@@ -75,12 +87,18 @@ fn ${test}() {
         seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         ((seed as u128 * count as u128) >> 64) as u64
     };
+    let mut edges = EDGES.to_vec();
+    for &[at, step] in MOVES {
+        let mut row = EDGES[0];
+        row[at as usize] = step;
+        edges.push(row);
+    }
     let mut applied = 0;
-    for turn in 0..EDGES.len() + ${DRAWS} {
-        let mut row = EDGES[turn % EDGES.len()].to_vec();
-        if turn >= EDGES.len() {
+    for turn in 0..edges.len() + ${DRAWS} {
+        let mut row = edges[turn % edges.len()].to_vec();
+        if turn >= edges.len() {
             for (at, &[low, high]) in RANGES.iter().enumerate() {
-                let (kept, other) = (row[at], EDGES[below(EDGES.len() as u64) as usize][at]);
+                let (kept, other) = (row[at], edges[below(edges.len() as u64) as usize][at]);
                 let some = low + below((high - low + 1) as u64) as i64;
                 row[at] = [kept, kept, kept, other, low, high, some, some][below(8) as usize];
             }

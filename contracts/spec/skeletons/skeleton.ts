@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { decimal, namesIn, readCondition, type Expression } from "../expression.ts";
 import { variablesOf, type Requirement, type Spec, type Variable } from "../spec.ts";
 import { axisOf } from "./axes.ts";
-import { constantsIn, edgeCases } from "./cases.ts";
+import { constantsIn, edgeCases, shorten } from "./cases.ts";
 import { go } from "./go.ts";
 import { javascript } from "./javascript.ts";
 import { quote, translate, type Language } from "./language.ts";
@@ -74,7 +74,7 @@ export function writeSkeleton(
     helper: posix.relative(`/${layout.folder}`, `/${helperPath(layout, name)}`),
     title: quote(`${requirement.id}: ${requirement.statement}`, language),
     axes,
-    cases,
+    ...shorten(cases),
     outputs: byName(spec.outputs)
       .filter(([key]) => named.includes(key))
       .map(([key, output]) => ({
