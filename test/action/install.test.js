@@ -53,6 +53,8 @@ async function runnerWith(versions) {
     npm_config_registry: `http://127.0.0.1:${server.address().port}`,
     npm_config_update_notifier: "false",
     npm_config_ignore_scripts: "true",
+    // Has npm 11 refuse an unnamed install script, which npm 12 skips by default.
+    npm_config_strict_allow_scripts: "true",
   };
   const runner = { runnerEnv: env, toolCache: folderWith(), signal: new AbortController().signal };
   const cached = () => readdirSync(dirname(toolFolder(CLAUDE_CODE, runner.toolCache)));
