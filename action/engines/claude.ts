@@ -5,7 +5,7 @@ import type { Tool } from "./install.ts";
 
 export const CLAUDE_CODE: Tool = {
   package: "@anthropic-ai/claude-code",
-  version: "2.1.359",
+  version: "2.1.361",
   bin: "claude",
 };
 

@@ -1,8 +1,6 @@
-import { createRequire } from "node:module";
 import { constants, setPriority } from "node:os";
+import { fileURLToPath } from "node:url";
 import { execa, type Result } from "execa";
-
-const require = createRequire(import.meta.url);
 
 type Ended = Result<{ ipc: true; reject: false }>;
 
@@ -11,13 +9,13 @@ type Ended = Result<{ ipc: true; reject: false }>;
  * however it ends. Only `signal` makes this reject.
  */
 export async function runApart(
-  program: "#solver" | "#skeletons",
+  programUrl: string,
   input: unknown,
   seconds: number,
   signal?: AbortSignal,
 ): Promise<Ended> {
   signal?.throwIfAborted();
-  const child = execa(process.execPath, ["--max-old-space-size=256", require.resolve(program)], {
+  const child = execa(process.execPath, ["--max-old-space-size=256", fileURLToPath(programUrl)], {
     input: JSON.stringify(input),
     ipc: true,
     extendEnv: false,

@@ -26,7 +26,8 @@ export function solveSpec(
 ): Promise<SpecFinding[]> {
   return inTurn(async () => {
     const { seconds, megabytes } = { ...LIMITS, ...limits };
-    const ended = await runApart("#solver", { spec, megabytes }, seconds, signal);
+    const program = import.meta.resolve("#solver");
+    const ended = await runApart(program, { spec, megabytes }, seconds, signal);
     const { ipcOutput, failed, timedOut, stderr } = ended;
 
     const findings = ipcOutput.map((message) => specFinding.parse(message));

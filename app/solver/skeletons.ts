@@ -21,7 +21,8 @@ export async function writeSkeletons(
   signal?: AbortSignal,
 ): Promise<Written> {
   if (Object.keys(order.names).length === 0) return { tests: [] };
-  const ended = await inTurn(() => runApart("#skeletons", order, seconds, signal));
+  const program = import.meta.resolve("#skeletons");
+  const ended = await inTurn(() => runApart(program, order, seconds, signal));
   const failure = ended.timedOut ? "out of time" : ended.failed ? failureOf(ended) : undefined;
   return { tests: ended.ipcOutput as WrittenTest[], failure };
 }
