@@ -23,16 +23,13 @@ import type { Db } from "../store/schema.ts";
 import { listen } from "../webhooks/handlers.ts";
 import { LeanOctokit } from "../webhooks/lean-octokit.ts";
 import { listenToRepositories } from "../webhooks/repositories.ts";
-import { Sweep } from "../webhooks/sweep/sweep.ts";
+import { Sweep, type SweepTiming } from "../webhooks/sweep/sweep.ts";
 
-export interface Intervals extends Timing {
+export interface Intervals extends Timing, SweepTiming {
   /** Between two writes of one installation. The spans of GitHub's secondary limits scale with it. */
   writeGapMs: number;
   /** Before the first retry of a failed effect; later ones double. */
   retryMs: number;
-  /** Between two sweeps of a repository that has open plans, and of one that has none. */
-  sweepMs: number;
-  idleSweepMs: number;
 }
 
 /** GitHub asks for a second between writes, and usually starts CI within a few. */
@@ -41,6 +38,7 @@ export const GITHUB_INTERVALS: Intervals = {
   retryMs: 1000,
   sweepMs: 60_000,
   idleSweepMs: 5 * 60_000,
+  overlapMs: 2 * 60_000,
   ciStartMs: 20_000,
   ciLateMs: 15 * 60_000,
   pollMs: 3000,
@@ -147,15 +145,15 @@ export async function assembleApp(
   });
   listen(probot, { store: (arrival) => inbox.store(arrival), ownLogin: () => github.login() });
   const repos: RepoWatch = new RepoWatch({ ...parts, wake: (key) => decider.wake(key) });
-  listenToRepositories(probot, repos);
+  const sweep = new Sweep({ db, github, inbox, activity, log, timing: intervals });
+  listenToRepositories(probot, repos, (repo) => sweep.heardFrom(repo));
 
   const pages = new Hono();
 
   await performer.resume();
   await decider.resume();
-  const sweep = new Sweep({ db, github, inbox, activity, log, idleSweepMs: intervals.idleSweepMs });
   // Apart from the sweep, so that an installation that is slow to list holds up no other.
-  every("repos", intervals.idleSweepMs, async () => repos.syncSoon());
+  every("repos", intervals.idleSweepMs, async () => repos.poll(intervals.idleSweepMs));
   every("sweep", intervals.sweepMs, () => sweep.round());
   if (peers.queue) {
     await peers.queue.listen(({ task, key }) =>

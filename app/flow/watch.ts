@@ -1,4 +1,4 @@
-import { itemsOf, planBranch, worksOf } from "./lookup.ts";
+import { isFinal, itemsOf, planBranch, targetOf, worksOf } from "./lookup.ts";
 import type { Plan } from "./plan.ts";
 import { repoIdsOf } from "./reach/sites.ts";
 import { checksOf } from "./review/checks.ts";
@@ -18,6 +18,8 @@ export interface Watch {
   branches?: { branch: string; tip: string }[];
   queued?: { number: number; queued: string }[];
   commits?: WatchedCommit[];
+  /** Pull requests that need no second reading while they stay open and as the plan knows them. */
+  pulls?: { number: number; title: string; draft: boolean; head: string; base: string }[];
 }
 
 interface WatchedCommit {
@@ -65,6 +67,13 @@ function awaitedIn(plan: Plan, repo: string): Omit<Watch, "atWork"> {
       pull?.queued ? [{ number: pull.number, queued: pull.queued }] : [],
     ),
     commits: works.flatMap((work) => commitOf(work) ?? []),
+    pulls: works.flatMap((work) => {
+      const { pull, revision } = work;
+      // For these, any change may be the one that lets GitHub merge.
+      if (!pull || !revision || isFinal(work) || pull.refusal || work.stop) return [];
+      const { number, title, draft } = pull;
+      return { number, title, draft, head: revision.head, base: targetOf(plan, work) };
+    }),
   };
 }
 

@@ -64,6 +64,11 @@ export function ignoringMissingNode(error: unknown): undefined {
   return undefined;
 }
 
+/** A query for several nodes still answers for those that exist. */
+export function withoutMissingNodes<Data>(query: Promise<Data>): Promise<Data> {
+  return query.catch((error: { data: Data }) => ignoringMissingNode(error) ?? error.data);
+}
+
 /** Whether trying again could help. The request may or may not have taken effect. */
 export function isTransient(error: unknown): boolean {
   if (error instanceof CutOff || error instanceof NotYet) return true;

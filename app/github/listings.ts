@@ -61,14 +61,7 @@ export const listed = {
   events: z.array(event),
   reviews: z.array(review),
   labels: z.array(z.object({ name: z.string() })),
-  pull: z.object({
-    state: z.string(),
-    title: z.string(),
-    draft: z.boolean().optional(),
-    head: commit.extend({ ref: z.string() }),
-    base: z.object({ ref: z.string() }),
-    updated_at: time,
-  }),
+  pull: z.object({ state: z.string() }),
   run,
   runs: z.object({ workflow_runs: z.array(run) }).transform((page) => page.workflow_runs),
   checkRuns: z

@@ -13,7 +13,11 @@ type Mention = { repository?: Repository; installation?: { id: number } } & Part
 >;
 
 /** Keeps the App's list of repositories current. */
-export function listenToRepositories(probot: Probot, watch: Watch): void {
+export function listenToRepositories(
+  probot: Probot,
+  watch: Watch,
+  onHeard: (repo: number) => void,
+): void {
   probot.on(["installation", "installation_repositories"], () => watch.syncSoon());
   probot.on("repository", async ({ payload: { action, repository } }) => {
     if (action === "deleted") await watch.deleted(Number(repository.id));
@@ -22,6 +26,7 @@ export function listenToRepositories(probot: Probot, watch: Watch): void {
   probot.onAny(async ({ name, payload }) => {
     const { repository, installation, issue, pull_request, comment } = payload as Mention;
     if (!repository || !installation || name === "repository") return;
+    onHeard(Number(repository.id));
     const times = [issue, pull_request, comment].flatMap((one) => one?.updated_at ?? []);
     const happened = times.length > 0 ? Math.max(...times.map(Date.parse)) : Infinity;
     await watch.mention({

@@ -58,7 +58,7 @@ export function issueJson(hub: Hub, repo: Repo, issue: Issue): Json {
     ...links(page, "diff patch"),
   };
   return {
-    ...authoredJson(hub, repo, "I", issue, url),
+    ...authoredJson(hub, repo, issue.pull ? "PR" : "I", issue, url),
     ...links(url, "comments events labels"),
     ...(issue.pull && { pull_request: pull }),
     repository_url: apiUrl(hub, repo),

@@ -21,7 +21,7 @@ export const REVIEW_TYPES = `
   type PageInfo { hasNextPage: Boolean! endCursor: String }
 
   interface Comment { lastEditedAt: DateTime }
-  type IssueComment implements Node & Comment { id: ID! lastEditedAt: DateTime }
+  type IssueComment implements Node & Comment { id: ID! lastEditedAt: DateTime author: Actor createdAt: DateTime! }
   type PullRequestReview implements Node & Comment {
     id: ID! lastEditedAt: DateTime fullDatabaseId: BigInt author: Actor state: String! body: String! url: String!
   }
@@ -131,6 +131,10 @@ export function pullNode(scene: Scene, issue: PullIssue): Json {
   return {
     number,
     state: pull.merge ? "MERGED" : issue.state.toUpperCase(),
+    title: issue.title,
+    isDraft: pull.draft,
+    headRefName: pull.head.ref,
+    headRefOid: pull.head.sha,
     baseRefName: pull.base.ref,
     repository: { nameWithOwner: scene.repo.slug },
     reviews: connection(reviewsSeenBy(pull, scene.by), (review) =>

@@ -33,15 +33,22 @@ const schema = buildSchema(`
   type Tree implements GitObject { oid: GitObjectID! entries: [TreeEntry!] }
   type TreeEntry { name: String! mode: Int! oid: GitObjectID! }
   type PullRequestTemplate { filename: String body: String }
-  type PullRequest { number: Int! state: String! baseRefName: String! repository: Repository! }
+  type IssueCommentConnection { nodes: [IssueComment] }
+  type PullRequest implements Node {
+    id: ID! number: Int! state: String! title: String! isDraft: Boolean! repository: Repository!
+    headRefName: String! headRefOid: GitObjectID! baseRefName: String!
+    comments(last: Int!): IssueCommentConnection!
+  }
   type PullRequestConnection { nodes: [PullRequest] }
   type UserContentEdit { editor: Actor editedAt: DateTime! }
   type UserContentEditConnection { nodes: [UserContentEdit] pageInfo: PageInfo! }
   enum IssueTimelineItemsItemType { RENAMED_TITLE_EVENT }
   type RenamedTitleEvent { actor: Actor createdAt: DateTime! }
   type IssueTimelineItemsConnection { nodes: [RenamedTitleEvent] pageInfo: PageInfo! }
-  type Issue {
+  type Issue implements Node {
+    id: ID!
     author: Actor
+    comments(last: Int!): IssueCommentConnection!
     closedByPullRequestsReferences(first: Int, includeClosedPrs: Boolean): PullRequestConnection
     userContentEdits(first: Int): UserContentEditConnection
     timelineItems(first: Int, itemTypes: [IssueTimelineItemsItemType!]): IssueTimelineItemsConnection!
@@ -65,7 +72,7 @@ const schema = buildSchema(`
     pullRequest(number: Int!): PullRequest
     pullRequestTemplates: [PullRequestTemplate!]
   }
-  type Query { repository(owner: String!, name: String!): Repository }
+  type Query { repository(owner: String!, name: String!): Repository nodes(ids: [ID!]!): [Node]! }
 
   input RefUpdate { name: GitRefname! afterOid: GitObjectID! beforeOid: GitObjectID force: Boolean }
   input UpdateRefsInput { repositoryId: ID! refUpdates: [RefUpdate!]! }
@@ -155,6 +162,25 @@ function rootFor(hub: Hub, actor: Actor): Json {
           nodes: protectionNodes(authorize(actor, repo, "administration:read")),
         }),
       };
+    },
+
+    nodes({ ids }: { ids: string[] }) {
+      const all = new Map(
+        allIssues(hub).map((one) => [nodeId(one.issue.pull ? "PR" : "I", one.issue.id), one]),
+      );
+      // Each that is missing is an error of its own, beside the others' data.
+      return ids.map(async (id) => {
+        const { repo, issue } = found(all.get(id));
+        const scene = { hub, repo: authorize(actor, repo, "issues:read"), by };
+        const comments = ({ last }: { last: number }): Json => ({
+          nodes: issue.comments
+            .slice(-last)
+            .map(({ user, createdAt }) => ({ author: actorNode(user), createdAt })),
+        });
+        return isPull(issue)
+          ? { __typename: "PullRequest", id, comments, ...pullNode(scene, issue) }
+          : { __typename: "Issue", id, comments, ...issueNode(scene, issue.number) };
+      });
     },
 
     async updateRefs({ input }: { input: { repositoryId: string; refUpdates: RefUpdate[] } }) {

@@ -18,6 +18,8 @@ export interface Look {
   watches: Watch[];
   /** What happened before this has been stored, or is too old to count. */
   from: number;
+  /** The App's own words may come from a plan that a new or restored database lacks. */
+  doubtsStore: boolean;
   /** Nothing if this database has never swept it. */
   last: Swept | undefined;
   seen: Swept["seen"];

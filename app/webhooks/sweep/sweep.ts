@@ -19,8 +19,14 @@ import { tellOfAge } from "./lateness.ts";
 import type { Look } from "./look.ts";
 import { sweepRuns } from "./runs.ts";
 
-/** Each sweep overlaps the last by this much, since GitHub's lists lag and its clock is not ours. */
-const OVERLAP_MS = 2 * 60_000;
+export interface SweepTiming {
+  /** Between two sweeps of a repository that has open plans and has sent no webhook since the last. */
+  sweepMs: number;
+  /** Between two sweeps of any other. */
+  idleSweepMs: number;
+  /** Each sweep overlaps the last by this much, since GitHub's lists lag and its clock is not ours. */
+  overlapMs: number;
+}
 
 interface Parts {
   db: Db;
@@ -28,7 +34,7 @@ interface Parts {
   inbox: Inbox;
   activity: Activity;
   log: Logger;
-  idleSweepMs: number;
+  timing: SweepTiming;
 }
 
 /** Finds on GitHub what webhooks should have told, and stores the same facts. */
@@ -38,9 +44,16 @@ export class Sweep {
   readonly #underWay = new Set<number>();
   /** Each repository is swept once after a start, however idle it is. */
   readonly #swept = new Set<number>();
+  readonly #heardFrom = new Set<number>();
+  readonly #startedAt = Date.now();
 
   constructor(parts: Parts) {
     this.#parts = parts;
+  }
+
+  /** While a repository's webhooks arrive, a sweep would mostly pay to read their news again. */
+  heardFrom(repo: number): void {
+    this.#heardFrom.add(repo);
   }
 
   /** Sets each installation going, unless it is still at its last round. None waits for another. */
@@ -67,13 +80,17 @@ export class Sweep {
   }
 
   async #sweep({ id, slug, installation, since }: KnownRepo): Promise<void> {
-    const { db, github, inbox, idleSweepMs } = this.#parts;
+    const { db, github, inbox, timing } = this.#parts;
     const at = Date.now();
     const watches = await watchesIn(db, id);
     const isBusy = watches.some(({ atWork }) => atWork);
     const last = await loadSwept(db, id);
-    if (!isBusy && this.#swept.has(id) && at < (last?.at ?? 0) + idleSweepMs) return;
+    const canWait = this.#swept.has(id) && (!isBusy || this.#heardFrom.has(id));
+    if (canWait && at < (last?.at ?? 0) + timing.idleSweepMs) return;
+    this.#heardFrom.delete(id);
 
+    // GitHub's times are whole seconds.
+    const from = Math.floor(Math.max(since, (last?.at ?? 0) - timing.overlapMs) / 1000) * 1000;
     const look: Look = {
       db,
       client: await github.repo(installation, slug),
@@ -81,8 +98,8 @@ export class Sweep {
       repository: { id, full_name: slug },
       installation,
       watches,
-      // GitHub's times are whole seconds.
-      from: Math.floor(Math.max(since, (last?.at ?? 0) - OVERLAP_MS) / 1000) * 1000,
+      from,
+      doubtsStore: !last || from < this.#startedAt,
       last,
       seen: {},
       found: [],
