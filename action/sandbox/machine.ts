@@ -44,6 +44,7 @@ export function machineView(inputs: Inputs): Omit<View, "writable"> {
   const toolchains = [
     toolCache,
     process.execPath,
+    ...supportOf(dirname(process.execPath), home),
     ...HOME_TOOLCHAINS.map((name) => join(home, name)),
     ...programs.flatMap((bin) => [bin, ...supportOf(bin, home)]),
     ...Object.entries(environment).flatMap(([name, value = ""]) =>

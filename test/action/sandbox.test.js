@@ -144,6 +144,20 @@ test("settings pass on services and test variables, but no token or model key", 
   expect([artifact.gate_failure, service.urls()]).toEqual([undefined, ["/query"]]);
 });
 
+test("the Action's own Node gets its libraries, though it is not on the PATH", async () => {
+  const { execPath } = process;
+  const { root, implement } = runnerWith({
+    "conda/bin/node": '#!/bin/sh\n. "$(dirname "$0")/../lib/node.sh"\n',
+    "conda/lib/node.sh": `exec "${execPath}" "$@"\n`,
+  });
+  process.execPath = join(root, "conda/bin/node");
+  onTestFinished(() => void (process.execPath = execPath));
+  chmodSync(process.execPath, 0o755);
+
+  const artifact = await implement({ agent_command: `echo new > a; ${SUBMIT}` });
+  expect(contentsOf(artifact)).toEqual({ a: "new\n" });
+});
+
 test("set-up and gate share a home and /tmp; the agent gets their tools, and they nothing of its", async () => {
   const { root, implement } = runnerWith({
     "home/work/_temp/script.sh": "",
