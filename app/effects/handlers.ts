@@ -87,7 +87,8 @@ export const handlers: Handlers = {
     await addComment(client, number, body, once);
   },
 
-  "open-pull": ({ client, once }, pull) => openPull(client, pull, once.again),
+  "open-pull": ({ client, once }, { askedAt, ...pull }) =>
+    openPull(client, pull, once.again ? askedAt : undefined),
   "inspect-pull": ({ client }, { number }) => inspectPull(client, number),
   dequeue: ({ client }, { nodeId }) => dequeue(client, nodeId),
   "mark-ready": ({ client }, { nodeId }) => markReady(client, nodeId),

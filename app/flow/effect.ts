@@ -159,9 +159,16 @@ interface Effects {
   comment: [{ number: number; body: string }, void];
 
   "open-pull": [
-    { branch: string; base: string; title: string; body: string; draft: boolean },
+    { branch: string; base: string; title: string; body: string; draft: boolean; askedAt: number },
     (
-      | { number: number; nodeId: string; title: string; draft: boolean; head: string }
+      | {
+          number: number;
+          nodeId: string;
+          title: string;
+          draft: boolean;
+          head: string;
+          closed: boolean;
+        }
       | { empty: true }
     ),
   ];

@@ -4,19 +4,33 @@ import { hasStatus } from "./errors.ts";
 import { readRef } from "./refs.ts";
 
 /** Takes over the open pull request for the branch, if there is one already. */
+interface Opened {
+  number: number;
+  node_id: string;
+  title: string;
+  state: string;
+  draft?: boolean;
+  head: { sha: string };
+}
+
+/** `triedSince` says that an attempt made after that time may have taken effect. */
 export async function openPull(
   client: RepoClient,
-  wanted: EffectInput<"open-pull">,
-  again = false,
+  wanted: Omit<EffectInput<"open-pull">, "askedAt">,
+  triedSince?: number,
 ): Promise<EffectResult<"open-pull">> {
   const { octokit, at } = client;
   const { branch, ...fields } = wanted;
-  const list = (): ReturnType<typeof octokit.rest.pulls.list> =>
-    octokit.rest.pulls.list({ ...at, head: `${at.owner}:${branch}`, base: wanted.base });
+  const query = { ...at, head: `${at.owner}:${branch}`, base: wanted.base };
+  let pull: Opened | undefined;
   // A repeat may be withdrawn before it is sent, and must still report what the first attempt opened.
-  let pull:
-    | { number: number; node_id: string; title: string; draft?: boolean; head: { sha: string } }
-    | undefined = again ? (await list()).data[0] : undefined;
+  if (triedSince !== undefined) {
+    const { data } = await octokit.rest.pulls.list({ ...query, state: "all" });
+    // A person may have closed it since. GitHub's times are whole seconds.
+    pull =
+      data.find(({ state }) => state === "open") ??
+      data.find(({ created_at: time }) => Date.parse(time) + 1000 > triedSince);
+  }
   try {
     pull ??= (await octokit.rest.pulls.create({ ...at, ...fields, head: branch })).data;
   } catch (error) {
@@ -24,7 +38,7 @@ export async function openPull(
     if (wanted.draft && /draft/i.test(error.message))
       return openPull(client, { ...wanted, draft: false });
     if (/no commits between/i.test(error.message)) return { empty: true };
-    [pull] = (await list()).data;
+    [pull] = (await octokit.rest.pulls.list(query)).data;
     if (!pull) throw error;
   }
   return {
@@ -33,6 +47,7 @@ export async function openPull(
     title: pull.title,
     draft: pull.draft ?? false,
     head: pull.head.sha,
+    closed: pull.state !== "open",
   };
 }
 

@@ -46,3 +46,30 @@ test("under per-child, a plan is ready when all that is left waits for a person'
   await s.reach("ready");
   expect(s.plan().children[0].end).toBeUndefined();
 });
+
+test.each(["planloom/child-2", "planloom/plan-1"])(
+  "the pull request from %s stays closed if a person closes it before the App learns its number",
+  async (branch) => {
+    const s = await shop({ agents: { plan: () => ({ result: plan("a", "b") }) } });
+    const pulls = () => s.repo.issues.filter(({ pull }) => pull?.head.ref === branch);
+    // Each answer is lost, so the second pull request must not be mistaken for the first.
+    s.world.intercept(async (request, forward) => {
+      const response = await forward();
+      const isOpening = request.method === "POST" && request.url.endsWith("/pulls");
+      if (!isOpening || (await request.json()).head !== branch) return response;
+      if (pulls().length === 1)
+        await s.writer(`PATCH /issues/${pulls()[0].number}`, { state: "closed" });
+      return Response.json({}, { status: 502 });
+    });
+    await s.open();
+    await s.reach("needs-you");
+    expect([pulls().length, s.messages(1).at(-1)]).toEqual([
+      1,
+      expect.stringContaining("its pull request was closed"),
+    ]);
+
+    await s.say(1, "/retry");
+    await s.reach("ready");
+    expect(pulls()).toHaveLength(2);
+  },
+);

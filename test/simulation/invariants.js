@@ -102,9 +102,12 @@ export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) 
     ({ number, body }) => `#${number}, ${/runs\/\d+/.exec(body)?.[0] ?? body}`,
   );
   // The comments of a review are posted with it, and carry no marker of their own.
-  once("comments", messagesIn(repo), ({ body, reviewId }) =>
-    body.includes("<!--") ? body : `${reviewId} ${body}`,
-  );
+  // A pull request that replaces a closed one shows the last review's findings again.
+  const pullOf = (comment) => pulls.find(({ pull }) => pull.comments.includes(comment))?.number;
+  once("comments", messagesIn(repo), (comment) => {
+    const { body, reviewId } = comment;
+    return `${body.includes("<!--") ? (pullOf(comment) ?? "") : reviewId} ${body}`;
+  });
   once(
     "status comments",
     repo.issues.flatMap(({ number, comments }) => comments.filter(isStatus).map(() => number)),

@@ -27,6 +27,7 @@ export function openPull(turn: Turn, work: Work): void {
     title: titleFor(repoOf(plan, work), work.wording.title ?? work.title),
     body: pullBody(plan, work),
     draft: isFinal(work),
+    askedAt: turn.now,
   });
 }
 
@@ -57,7 +58,7 @@ export function inspectPull(turn: Turn, work: Work): boolean {
 export const pullReports: Reports<Work> = {
   "open-pull"(turn, work, opened) {
     if ("empty" in opened) return noteNothingToMerge(turn, work);
-    const { head, ...pull } = opened;
+    const { head, closed, ...pull } = opened;
     const body = digest(pullSection(turn.plan, work));
     work.pull = {
       ...pull,
@@ -67,7 +68,7 @@ export const pullReports: Reports<Work> = {
       shown: { body, checks: {} },
     };
     followHead(turn, work, head);
-    work.pull.stale = isFinal(work);
+    work.pull.stale = closed || isFinal(work);
   },
 
   "inspect-pull"(turn, work, { state, head, base, title, mergedAs, mergeable, ...fields }) {
