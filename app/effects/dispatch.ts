@@ -23,7 +23,7 @@ export const dispatchHandlers: Handlers<"dispatch" | "cancel-run"> = {
         job: job.id,
         task: await carry(context, job.id, json),
       }));
-    return { job: job.id, runId: run.id, runUrl: run.url };
+    return { job: job.id, runId: run.id, runUrl: run.url, ended: earlier?.ended };
   },
 
   async "cancel-run"(context, { job, runId }) {

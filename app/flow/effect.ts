@@ -76,7 +76,7 @@ interface Effects {
   /** The `tests` are written into the job's `skeletons`. */
   dispatch: [
     { job: Job; branch: string; tests?: TestOrder },
-    { job: string; runId: number; runUrl: string },
+    { job: string; runId: number; runUrl: string; ended?: boolean },
   ];
   collect: [
     { job: string; runId: number; dispatched: boolean },

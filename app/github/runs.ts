@@ -52,7 +52,10 @@ export async function dispatchRun(
 }
 
 /** The first run that we started for a job, among the newest. */
-export async function findRun(client: RepoClient, job: string): Promise<Run | undefined> {
+export async function findRun(
+  client: RepoClient,
+  job: string,
+): Promise<(Run & { ended: boolean }) | undefined> {
   const { octokit, at } = client;
   const { data } = await octokit.rest.actions.listWorkflowRuns({
     ...at,
@@ -61,7 +64,7 @@ export async function findRun(client: RepoClient, job: string): Promise<Run | un
     exclude_pull_requests: true,
   });
   const run = data.workflow_runs.findLast((one) => isRunOf(client, job, one));
-  return run && { id: Number(run.id), url: run.html_url };
+  return run && { id: Number(run.id), url: run.html_url, ended: run.status === "completed" };
 }
 
 /** The names that GitHub gives to the runner's own start, the checkouts and the Action. */

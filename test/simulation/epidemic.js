@@ -43,6 +43,6 @@ export function withEpidemic(situation, chance) {
     impulses: chance.between(6, 12),
     // The longer one outlasts the half hour after which alerts wake the steward.
     stormMs: chance.pick([20, 20, 50]) * MINUTE,
-    intervals: { writeGapMs: 0, sweepMs: 8 * MINUTE, idleSweepMs: 10 * MINUTE },
+    intervals: { writeGapMs: 0, sweepMs: 8 * MINUTE, idleSweepMs: 7 * MINUTE },
   };
 }

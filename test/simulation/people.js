@@ -117,11 +117,22 @@ export class People {
     // People who helped at once would leave the agents nothing to do.
     const neglect = /your approval|asks question/.test(status) ? 0.7 : 0.97;
     if (this.#scene.ailment() && this.#scene.world.chance.happens(neglect)) return;
+    await this.#closeAbandoned(status);
     if (state === "paused") await this.#command(request, "/resume");
     if (state === "ready") await (this.#findFault() ?? this.#merge());
     if (state !== "needs-you") return;
     const [pattern, answer] = ANSWERS.find(([one]) => one.test(status)) ?? [/^/, () => "/retry"];
     await this.#command(request, answer(pattern.exec(status), this.#scene.world.chance));
+  }
+
+  /** The status may name another request that this one waits for, and whose plan was cancelled. */
+  async #closeAbandoned(status) {
+    for (const [, numbers] of status.matchAll(/needs the code of ([#\d, ]+)/g))
+      for (const number of numbers.match(/\d+/g) ?? []) {
+        const issue = this.#scene.repo.issues[number - 1];
+        if (isOpen(issue) && statusOf(issue).startsWith("## Planloom: Cancelled"))
+          await this.#somebody().send(`PATCH /issues/${number}`, { state: "closed" });
+      }
   }
 
   /** Each question once, with its first option, however stale that is by now. */

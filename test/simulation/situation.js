@@ -58,7 +58,7 @@ export function drawSituation(chance) {
     // Pacing and sweeps are most of a seed's cost, so only some seeds have them at GitHub's rate.
     intervals: chance.happens(0.2)
       ? {}
-      : { writeGapMs: 0, sweepMs: 4 * MINUTE, idleSweepMs: 10 * MINUTE },
+      : { writeGapMs: 0, sweepMs: 4 * MINUTE, idleSweepMs: 7 * MINUTE },
     requests: chance.happens(0.1) ? 2 : 1,
     impulses: chance.between(0, 4),
     /** Faults, wayward agents and people's impulses all end after this time. */

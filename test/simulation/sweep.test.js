@@ -153,6 +153,25 @@ test("after a day down, what writers said is obeyed once and nothing else counts
   expect(s.messages(altered)).toEqual([expect.stringContaining("somebody edited this request")]);
 });
 
+test("a job that started as the App died, and ended while it was down, is collected at the next start", async () => {
+  const s = await shop({ intervals: { sweepMs: HOUR, idleSweepMs: HOUR } });
+  let isFirst = true;
+  s.world.intercept(async (request, forward) => {
+    const response = await forward();
+    if (request.url.endsWith("/dispatches") && isFirst) {
+      isFirst = false;
+      s.world.app.kill();
+    }
+    return response;
+  });
+  await s.open();
+  await s.pass(10 * MINUTE);
+
+  await s.world.start();
+  await s.reach("building", MINUTE);
+  expect(s.paid("plan")).toHaveLength(1);
+});
+
 test.each([
   ["before", 0],
   ["after", 20 * MINUTE],

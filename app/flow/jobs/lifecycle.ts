@@ -128,13 +128,15 @@ export function jobReports(rules: JobRules): Reports {
       });
     },
 
-    dispatch(turn, item, { job, runId, runUrl }) {
+    dispatch(turn, item, { job, runId, runUrl, ended }) {
       turn.plan.spent.jobs += 1;
       const dropped = turn.plan.dropped.find(({ id }) => id === job);
       if (dropped) cancelRun(turn, dropped, runId);
       if (item.job?.id !== job) return;
       Object.assign(item.job, { state: "running", runId });
       item.lastRunUrl = runUrl;
+      // Its webhook may have been sent while the App was down.
+      if (ended && !item.job.endedRuns.includes(runId)) item.job.endedRuns.push(runId);
     },
 
     collect(turn, item, { job: id, outcome }) {
