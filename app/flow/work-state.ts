@@ -38,6 +38,8 @@ interface WorkBase extends ItemBase {
   review?: Review;
   /** The requirements that its review answers to. When they change, the review goes. */
   heldTo?: Meanings;
+  /** What its code was written for, from a change of those requirements until it is approved again. */
+  builtFor?: Meanings;
   /** The files that meet each requirement, as its implementer gave them. */
   trace?: Record<string, string[]>;
   /** What its reviews have raised, over all versions. */

@@ -1,4 +1,5 @@
 import { requirementIdIn } from "../../../contracts/spec/spec.ts";
+import { isApproved } from "../../views/states.ts";
 import { restart } from "../conversation/resuming.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import { liveChildren, worksOf } from "../lookup.ts";
@@ -18,7 +19,10 @@ const AFTER_VERDICT: readonly Stop["cause"][] = ["escalated", "review-gap", "ref
 export function followSpec(turn: Turn): void {
   const { plan } = turn;
   if (!bindingSpec(plan) || plan.merged || plan.children.length === 0) return;
-  for (const work of worksOf(plan)) if (!work.end) holdToSpec(turn, work);
+  for (const work of worksOf(plan)) {
+    if (!work.end) holdToSpec(turn, work);
+    else if (work.end === "landed") takeBackChanges(plan, work);
+  }
   assignRequirements(turn);
 }
 
@@ -28,8 +32,12 @@ function holdToSpec(turn: Turn, work: Work): void {
   const { heldTo = {}, findings = [], pull, stop } = work;
   work.heldTo = meaningsOf(plan, requirementsToJudge(plan, work));
   const changed = changedBetween(heldTo, work.heldTo);
-  if (changed.length === 0) return;
+  if (changed.length === 0) {
+    if (isApproved(work)) work.builtFor = undefined;
+    return;
+  }
 
+  if (work.kind === "child" && work.revision) work.builtFor ??= heldTo;
   if (work.job?.kind === "review" || work.job?.kind === "implement") dropJob(turn, work);
   if (work.review && stop && AFTER_VERDICT.includes(stop.cause)) restart(plan, work);
   Object.assign(work, { review: undefined, announced: undefined });
@@ -38,6 +46,14 @@ function holdToSpec(turn: Turn, work: Work): void {
   if (!pull?.queued) return;
   pull.queued = undefined;
   turn.send(work.repo, "dequeue", { nodeId: pull.nodeId });
+}
+
+/** A person can merge a child before it has followed an amendment, which then counts as coming after. */
+function takeBackChanges({ assigned }: Plan, work: Work): void {
+  const { builtFor, heldTo = {} } = work;
+  if (!builtFor || !assigned) return;
+  for (const id of changedBetween(builtFor, heldTo)) assigned[id] = builtFor[id] ?? "";
+  Object.assign(work, { heldTo: builtFor, builtFor: undefined });
 }
 
 /** Asks the planner once for each change, so that a child whom a person cancels stays cancelled. */
