@@ -12,6 +12,7 @@ import type { RepoClient } from "../github/client.ts";
 import { requireRef } from "../github/refs.ts";
 import { readTexts } from "../github/repos.ts";
 import { readSnapshot } from "../github/trees.ts";
+import { OUT_OF_TIME } from "../solver/skeletons.ts";
 import type { Handler, Services } from "./context.ts";
 
 /** For the trial of all of a version's tests. */
@@ -40,14 +41,19 @@ export async function findUngenerated(
   // Whether a test can be written depends on neither its language nor its name.
   const layout: TestLayout = { runner: "node", folder: "." };
   const names = Object.fromEntries(ids.map((id) => [id, "trial"]));
-  const { tests } = await writeSkeletons({ spec, bound, layout, names }, TRIAL_SECONDS);
+  const { tests, failure } = await writeSkeletons({ spec, bound, layout, names }, TRIAL_SECONDS);
+  if (failure && failure !== OUT_OF_TIME) throw notGenerated(failure);
   return ids.filter((id) => !tests.some(({ requirement }) => requirement === id));
 }
 
 async function writeAll({ writeSkeletons }: Services, order: TestOrder): Promise<WrittenTest[]> {
   const { tests, failure } = await writeSkeletons(order, WRITING_SECONDS);
-  if (failure) throw new Error(`The spec's tests could not be generated (${failure}).`);
+  if (failure) throw notGenerated(failure);
   return tests;
+}
+
+function notGenerated(failure: string): Error {
+  return new Error(`The spec's tests could not be generated (${failure}).`);
 }
 
 export async function withTests(services: Services, job: Job, order?: TestOrder): Promise<Job> {

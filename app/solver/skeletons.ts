@@ -11,6 +11,8 @@ export interface Written {
   failure?: string;
 }
 
+export const OUT_OF_TIME = "out of time";
+
 /**
  * Writes property tests in a process of its own, since the search for edge cases can take seconds.
  * Only `signal` makes this reject.
@@ -23,6 +25,6 @@ export async function writeSkeletons(
   if (Object.keys(order.names).length === 0) return { tests: [] };
   const program = import.meta.resolve("#skeletons");
   const ended = await inTurn(() => runApart(program, order, seconds, signal));
-  const failure = ended.timedOut ? "out of time" : ended.failed ? failureOf(ended) : undefined;
+  const failure = ended.timedOut ? OUT_OF_TIME : ended.failed ? failureOf(ended) : undefined;
   return { tests: ended.ipcOutput as WrittenTest[], failure };
 }

@@ -196,7 +196,7 @@ test("a landed child's outdated test does not stand in another child's way, and 
 });
 
 /** Under per-child, a has R1 and b has R2. b reports a defect, and the spec gets these requirements. */
-async function amendedPerChild(requirements, { afterA = true } = {}) {
+async function amendedPerChild(requirements, { afterA = true, readyA = false } = {}) {
   const s = await approved(
     {
       spec: ({ task }) => ({
@@ -232,6 +232,7 @@ async function amendedPerChild(requirements, { afterA = true } = {}) {
     await s.until(() => childOf(title).end);
   }
   if (afterA) await merge("a");
+  if (readyA) await s.until(() => childOf("a") && workState(childOf("a")) === "ready");
   await s.shown(2);
   await s.say(1, "/approve");
   await s.until(() => s.plan().spec.binding.version === 2);
@@ -245,7 +246,7 @@ async function amendedPerChild(requirements, { afterA = true } = {}) {
           /[<>]=? (\d000)\b/.exec(git.text(file))?.[1],
         ]),
     );
-  return { ...s, merge, merged };
+  return { ...s, childOf, merge, merged };
 }
 
 const filesOf = (name, limit) => ({
@@ -276,6 +277,15 @@ test("under per-child, a child that is still open gets the new test itself", asy
   await s.merge("b");
   expect(s.merged()).toStrictEqual({ ...filesOf("r1", "8000"), ...filesOf("r2", "8000") });
   expect(s.plan().children).toHaveLength(2);
+});
+
+test("under per-child, a child that is merged before it has followed an amendment gets a successor", async () => {
+  const s = await amendedPerChild(tested("8000").requirements, { afterA: false, readyA: true });
+  await s.writer(`PUT /pulls/${s.childOf("a").pull.number}/merge`, {});
+  expect(s.merged()).toStrictEqual(filesOf("r1", "5000"));
+  await s.merge("b");
+  await s.merge("c");
+  expect(s.merged()).toStrictEqual({ ...filesOf("r1_v2", "8000"), ...filesOf("r2", "8000") });
 });
 
 test("under per-child, the merged files of a removed requirement leave with the next child", async () => {
@@ -324,6 +334,23 @@ test("the implementer writes the property test that cannot be generated", async 
     { kind: "generated_test", path: "tests/test_spec_1_r2.py" },
   ]);
   expect(Object.keys(sent)).toEqual(["tests/test_spec_1_r2.py"]);
+});
+
+test("a trial of the tests that crashes does not hand them to the implementer", async () => {
+  const s = await approved(...testedAgents(tested("5000")));
+  await s.reach("ready");
+  s.skeletonWriter.mockResolvedValueOnce({ tests: [], failure: "SIGKILL" });
+  await s.open(s.writer, ["planloom-spec"]);
+  const request = s.repo.issues.findLast(({ labels }) => labels.includes("planloom-spec")).number;
+  await s.reach("needs-you", undefined, request);
+  expect(s.messages(request).at(-1)).toContain("tests could not be generated (SIGKILL)");
+
+  await s.say(request, "/retry");
+  await s.until(() => s.messages(request).at(-1).includes("version 1 of the spec needs"));
+  await s.say(request, "/approve");
+  await s.reach("ready", undefined, request);
+  const files = s.repo.git.files(`planloom/plan-${request}`);
+  expect(files.has(`tests/test_spec_${request}_r1.py`)).toBe(true);
 });
 
 test("no job starts without its tests: a writer that dies stops the child until /retry", async () => {
