@@ -153,7 +153,7 @@ export async function assembleApp(
   await performer.resume();
   await decider.resume();
   // Apart from the sweep, so that an installation that is slow to list holds up no other.
-  every("repos", intervals.idleSweepMs, async () => repos.poll(intervals.idleSweepMs));
+  every("repos", intervals.idleSweepMs, async () => repos.syncSoon());
   every("sweep", intervals.sweepMs, () => sweep.round());
   if (peers.queue) {
     await peers.queue.listen(({ task, key }) =>

@@ -6,8 +6,6 @@ import { markDeleted, syncRepos } from "./sync-repos.ts";
 
 /** How many retry intervals pass before a failed sync is tried again. */
 const SETBACK_FACTOR = 30;
-/** While webhooks arrive they tell of changes themselves, so only one poll in this many is made. */
-const TRUSTED_POLLS = 6;
 
 interface Parts {
   services: Services;
@@ -24,8 +22,8 @@ export class RepoWatch {
   #last: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
   #retrying = false;
-  #syncedAt = 0;
-  #mentionedAt = 0;
+  /** A repository that was not listed then may have been added, and labelled, at any time since. */
+  #syncedAt: number | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -34,11 +32,12 @@ export class RepoWatch {
   /** Resolves after a run that began after this call. */
   sync(): Promise<void> {
     if (this.#next) return this.#next;
-    const next = this.#last.then(() => {
+    const next = this.#last.then(async () => {
       this.#next = undefined;
       this.#mentioned.clear();
-      this.#syncedAt = Date.now();
-      return syncRepos(this.#parts.services, this.#parts.wake);
+      const started = Date.now();
+      await syncRepos(this.#parts.services, this.#parts.wake, this.#syncedAt ?? started);
+      this.#syncedAt = started;
     });
     this.#last = next.catch(() => {});
     return (this.#next = next);
@@ -60,16 +59,9 @@ export class RepoWatch {
     );
   }
 
-  /** Called once in each interval. */
-  poll(intervalMs: number): void {
-    const trustedFrom = Math.min(this.#syncedAt, this.#mentionedAt);
-    if (Date.now() >= trustedFrom + intervalMs * TRUSTED_POLLS) this.syncSoon();
-  }
-
   /** A webhook may be old, so it only makes a missing row. Any other difference is looked up. */
   async mention(repo: Omit<KnownRepo, "state">): Promise<void> {
     const { db } = this.#parts.services;
-    this.#mentionedAt = Date.now();
     const said = `${repo.installation} ${repo.slug}`;
     if (this.#mentioned.get(repo.id) === said) return;
     const [row] = await reposById(db, [repo.id]);

@@ -14,12 +14,14 @@ type Wake = (plan: string) => void;
 
 const builds = new WeakMap<object, string>();
 
-/** Brings the `repos` table in line with GitHub, and tells the plans that a change concerns. */
-export async function syncRepos(services: Services, wake: Wake): Promise<void> {
+/**
+ * Brings the `repos` table in line with GitHub, and tells the plans that a change concerns. What
+ * people did in a new repository counts from `newSince`.
+ */
+export async function syncRepos(services: Services, wake: Wake, newSince: number): Promise<void> {
   const { db, github } = services;
   // Read first, so that a row that changes during the listing is not overwritten with older news.
   const known = new Map((await allRepos(db)).map((row) => [row.id, row]));
-  const started = Date.now();
   const [installations, action] = await Promise.all([
     github.installations(),
     buildOf(services.action),
@@ -35,7 +37,7 @@ export async function syncRepos(services: Services, wake: Wake): Promise<void> {
       return [];
     });
     for (const { id, slug, archived } of listed) {
-      const since = known.get(id)?.since ?? started;
+      const since = known.get(id)?.since ?? newSince;
       const state = archived ? "archived" : "active";
       rows.set(id, { id, installation, slug, state, since, invited: Number(selected), action });
     }
@@ -51,7 +53,7 @@ export async function syncRepos(services: Services, wake: Wake): Promise<void> {
   const changes = [...rows.values()].map((after) => ({ before: known.get(after.id), after }));
   const stored = await store(db, changes, wake);
   if (failures.length > 0) throw failures[0];
-  if (!stored) await syncRepos(services, wake);
+  if (!stored) await syncRepos(services, wake, newSince);
 }
 
 /** Only its webhook tells a deleted repository from one that is out of reach. */

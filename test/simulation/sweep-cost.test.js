@@ -1,9 +1,7 @@
 import { expect, test } from "vitest";
-import { hostRepo, seedFiles } from "../../app/playground/world/repos.ts";
 import { plan } from "../support/agent.js";
 import { shop } from "./shop.js";
-import { MemoryGit } from "./world/memory-git.js";
-import { HOUR, MINUTE } from "./world/time.js";
+import { MINUTE } from "./world/time.js";
 
 /** The paths of the App's requests from now on, less those that GitHub answers with 304. */
 function countedRequests({ world }) {
@@ -29,6 +27,9 @@ async function chatter(s, minutes) {
     await s.pass(MINUTE);
   }
 }
+
+const isLookup = async (request) =>
+  request.url.endsWith("/graphql") && (await request.clone().text()).includes("nodes(ids");
 
 const helpIn = (s, number) => s.messages(number).filter((body) => body.includes("/replan"));
 
@@ -87,7 +88,7 @@ test("an issue that is deleted during a sweep hides no command on another", asyn
   await s.say(1, "/planloom help");
   let lookups = 0;
   s.world.intercept(async (request, forward) => {
-    if (request.url.endsWith("/graphql") && (await request.clone().text()).includes("nodes(ids")) {
+    if (await isLookup(request)) {
       s.repo.issues.length = doomed - 1;
       lookups += 1;
     }
@@ -98,18 +99,15 @@ test("an issue that is deleted during a sweep hides no command on another", asyn
   expect(lookups).toBe(1);
 });
 
-test("while webhooks arrive, repositories are listed twice an hour, and a new one is still found", async () => {
-  const s = await shop();
-  await chatter(s, 5);
-  const paths = countedRequests(s);
-  const { hub, webhooks } = s.world;
-  const { carry } = webhooks;
-  webhooks.carry = (delivery) =>
-    delivery.payload.repository?.full_name === "acme/shop" && carry(delivery);
-  const repo = hostRepo(hub, new MemoryGit(""), { slug: "acme/new", defaultBranch: "main" });
-  await seedFiles(repo, hub.account("founder"), { "README.md": "# New\n" }, "Start");
-  await chatter(s, HOUR / MINUTE);
-
-  expect(paths.filter((path) => path === "GET /installation/repositories")).toHaveLength(2);
-  expect(paths).toContain("GET /repos/acme/new/issues");
+test("runs are still found while the query about issues is refused", async () => {
+  const s = await shop({ webhooks: false });
+  await s.open();
+  await s.reach("building");
+  s.world.intercept(async (request, forward) =>
+    (await isLookup(request))
+      ? Response.json({ data: null, errors: [{ type: "FORBIDDEN", message: "No." }] })
+      : forward(),
+  );
+  await s.reach("ready");
+  expect(s.paid("implement")).toHaveLength(2);
 });

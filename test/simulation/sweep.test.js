@@ -104,6 +104,14 @@ test("with no webhook, a repository is onboarded, has its first run, and starts 
   expect(repo.issues[0].labels).toContain("planloom:ready");
 });
 
+test("with no webhook, a label counts that is put on before its new repository is listed", async () => {
+  const s = await shop({ webhooks: false, agents: { checkup: () => ({}) } });
+  const repo = await s.world.addRepo({ slug: "acme/new" });
+  await s.open(s.world.as(repo, "writer"));
+  await s.pass(HOUR);
+  expect(repo.issues[0].labels).toContain("planloom:ready");
+});
+
 test("a command is not lost, nor a stranger's obeyed, when another repository takes the name unannounced", async () => {
   const s = await shop({ others: ["acme/zoo"] });
   const [zoo] = s.others;

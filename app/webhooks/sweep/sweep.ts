@@ -112,10 +112,15 @@ export class Sweep {
     tellOfAge(look);
     // Another repository may have taken its name since the last listing.
     const ids = new Map([[slug, id]]);
+    const failures: unknown[] = [];
     for (const part of parts) {
-      await sendAs({ priority: "cosmetic" }, () => byId({ ids }, () => part(look)));
+      // One refused read must not hide what the other parts can find.
+      await sendAs({ priority: "cosmetic" }, () => byId({ ids }, () => part(look))).catch(
+        (error: unknown) => failures.push(error),
+      );
       await Promise.all(look.found.splice(0).map((arrival) => inbox.store(arrival)));
     }
+    if (failures.length > 0) throw failures[0];
     await saveSwept(db, id, { at, seen: look.seen });
     this.#swept.add(id);
   }
