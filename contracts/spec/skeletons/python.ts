@@ -34,17 +34,8 @@ function decode({ type, members, scale }: Axis, step: string): string {
   return { bool: `${step} == 1`, int: step, real: `${step} / ${asFloat(scale)}` }[type];
 }
 
-function write({
-  name: test,
-  helper,
-  title,
-  axes,
-  cases,
-  moves,
-  outputs,
-  when,
-  must,
-}: Outline): string {
+function write(outline: Outline): string {
+  const { name: test, helper, title, axes, cases, moves, outputs, when, must } = outline;
   const typed = (fields: readonly Pick<Axis, "name" | "type">[]): string =>
     `{${fields.map(({ name, type }) => `"${name}": ${TYPES[type]}`).join(", ")}}`;
   const fields = axes.map((axis, at) => `"${axis.name}": ${decode(axis, `row[${at}]`)},`);

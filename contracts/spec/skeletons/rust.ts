@@ -37,17 +37,8 @@ function struct(title: string, fields: readonly Pick<Axis, "name" | "type">[]): 
   return `#[derive(Clone, Debug)]\npub struct ${title} {${lines(rows, "    ")}\n}`;
 }
 
-function write({
-  name: test,
-  helper,
-  title,
-  axes,
-  cases,
-  moves,
-  outputs,
-  when,
-  must,
-}: Outline): string {
+function write(outline: Outline): string {
+  const { name: test, helper, title, axes, cases, moves, outputs, when, must } = outline;
   const fields = axes.map((axis, at) => `${field(axis.name)}: ${decode(axis, `row[${at}]`)},`);
   const checks = outputs.map(({ name, type, valid }) => {
     const finite = type === "real" ? `output.${field(name)}.is_finite() && ` : "";
