@@ -17,6 +17,8 @@ const SHUTDOWN_MS = 25_000;
 export async function serve(options: { org?: string; webhookUrl?: string }): Promise<boolean> {
   // On a large machine V8 lets the heap grow to four times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=30");
+  // It would also grow the young generation to 64 MB under load.
+  setFlagsFromString("--semi-space-growth-factor=1");
   let env = readEnvironment();
   await requireFreePort(env.HOST, env.PORT);
   if (!env.APP_ID) {
