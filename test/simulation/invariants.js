@@ -33,10 +33,8 @@ export function checkCommands({ repo, paid }, { request, commands, remarks }, ch
     const helps = replies.filter((body) => body.includes("Runs again what has stopped")).length;
     const isSeen = commentOf(command).reactions.includes("eyes");
     check("commands", isSeen && (helps > 0 || !text.endsWith("/help")), `lost command: ${name}`);
-    if (text.startsWith("/planloom steward")) {
-      const answers = issue.comments.filter(
-        ({ body }) => body.includes(`@${login} `) && /The steward (?!waits)/.test(body),
-      );
+    const answers = answersToSummons(command);
+    if (answers) {
       check("summonses", answers.length === 1, `${answers.length} answers to ${name}`);
       continue;
     }
@@ -70,6 +68,14 @@ export function checkCommands({ repo, paid }, { request, commands, remarks }, ch
       `wish met twice: ${wish}`,
     );
   }
+}
+
+/** Nothing if the command is no summons. */
+export function answersToSummons({ login, text, issue }) {
+  if (!text.startsWith("/planloom steward")) return undefined;
+  return issue.comments.filter(
+    ({ body }) => body.includes(`@${login} `) && /The steward (?!waits)/.test(body),
+  );
 }
 
 export function checkDuplicates({ repo, paid, actedAt, closedByPeople }, check) {

@@ -1,6 +1,7 @@
 import { withEpidemic } from "./epidemic.js";
 import { injectFaults, loseRun } from "./faults.js";
 import {
+  answersToSummons,
   checkCommands,
   checkDuplicates,
   checkMerge,
@@ -136,7 +137,9 @@ async function play({ world, repo }, { stormMs, impulses }, groups) {
   const calm = Date.now() + stormMs;
   const isDone = ({ request, commands }) =>
     looseEnds(repo, request).length === 0 &&
-    commands.every((one) => commentOf(one).reactions.length > 0);
+    commands.every(
+      (one) => commentOf(one).reactions.length > 0 && answersToSummons(one)?.length !== 0,
+    );
   for (let busyAt = calm; Date.now() < Math.min(busyAt + AFTERMATH_MS, calm + PATIENCE_MS);) {
     await time.pass(chance.between(10 * SECOND, MINUTE));
     for (const people of groups) await time.during(people.attend());
