@@ -30,18 +30,27 @@ async function runningSolver() {
 
 const unknown = (words) => ({ kind: "unknown", explanation: expect.stringContaining(words) });
 
-test("a question that is too hard is unknown", async () => {
-  expect(await solveSpec(hard)).toMatchObject([
+/** At its low priority, the solver gets a tenth of a core while other tests run. */
+const PATIENT = { timeout: 600_000 };
+
+test("a question that is too hard is unknown", PATIENT, async () => {
+  expect(await solveSpec(hard, { seconds: 600 })).toMatchObject([
     { kind: "vacuous" },
     { ...unknown("whether R2 can always be met"), requirements: ["R2"] },
   ]);
 });
 
-test("running out of time is unknown, and keeps what was found", async () => {
+test("running out of time is unknown, and keeps what was found", PATIENT, async () => {
   const witnesses = guests.map((id) => ({ id, expect: "forbidden", values: { [id]: 1 } }));
-  const findings = await solveSpec({ ...hard, witnesses }, { seconds: 5 });
+  let findings = [];
+  // Each of the witnesses takes longer than it takes to reach the first finding.
+  for (let seconds = 3; findings.length < 2; seconds *= 2) {
+    findings = await solveSpec({ ...hard, witnesses }, { seconds });
+    expect(findings).toContainEqual(
+      expect.objectContaining(unknown(`took more than ${seconds} seconds`)),
+    );
+  }
   expect(findings[0]).toMatchObject({ kind: "vacuous", requirements: ["R1"] });
-  expect(findings).toContainEqual(expect.objectContaining(unknown("took more than 5 seconds")));
 });
 
 test("running out of memory is unknown", async () => {
