@@ -4,7 +4,7 @@ import { cliEngine, SUBMIT_TIMEOUT_SECONDS, type Invocation, type Places } from 
 import type { Conversation } from "./engine.ts";
 import type { Tool } from "./install.ts";
 
-export const CODEX: Tool = { package: "@openai/codex", version: "0.182.0", bin: "codex" };
+export const CODEX: Tool = { package: "@openai/codex", version: "0.183.0", bin: "codex" };
 
 /** These call other services, cost more, or wait for a person. */
 const UNWANTED_FEATURES = [
