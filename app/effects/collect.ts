@@ -52,8 +52,9 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
 
   let usage = usageOf(run);
   let findings: Omit<Outcome, "runUrl">;
+  let artifact: Artifact | undefined;
   try {
-    const artifact = await readArtifact(context, run);
+    artifact = await readArtifact(context, run);
     if (artifact?.failure?.cause === "duplicate") return { job };
     usage = usageOf(run, artifact);
     findings = artifact
@@ -65,6 +66,7 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
       failure: { cause: "bad-artifact", detail: clip(maskSecrets(error.message), 5000) },
     };
   }
+  if (!artifact && (await isRepeat(context.client, job, run))) return { job };
   await removeCarrier(context, job);
 
   // A run that did not succeed may leave work worth keeping, but never a result that counts.
@@ -74,6 +76,12 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
   }
   return { job, outcome: { ...findings, ...usage, runUrl: run.url } };
 };
+
+/** A repeat says so in its artifact. Without one, only the first run that is still at work shows it. */
+async function isRepeat(client: RepoClient, job: string, { id }: EndedRun): Promise<boolean> {
+  const first = await findRun(client, job);
+  return first !== undefined && first.id !== id && !first.ended;
+}
 
 /** A repository that is out of reach answers 404 too, but then so does the list of its runs. */
 async function ifDeleted(

@@ -81,3 +81,24 @@ test("a plan merges where every branch requires signed commits", async () => {
   await s.until(() => s.issue(1).state === "closed");
   expect([s.plan().end, s.messages(1)]).toEqual(["merged", []]);
 });
+
+test("a repeated dispatch whose run leaves no artifact does not replace the run that is at work", async () => {
+  let isLost = true;
+  const s = await shop({
+    jobs: {
+      lengthOf: () => 2 * MINUTE,
+      upload: (run, zip) => (s.paid().some((one) => one.run === run) ? zip : undefined),
+    },
+  });
+  s.world.intercept(async (request, forward) => {
+    const isListing = request.url.includes("planloom.yml/runs");
+    if (isListing && s.repo.runs.length < 2) return Response.json({ workflow_runs: [] });
+    const response = await forward();
+    if (!request.url.endsWith("/dispatches") || !isLost) return response;
+    isLost = false;
+    return Response.json({}, { status: 502 });
+  });
+  await s.open();
+  await s.reach("ready");
+  expect([s.world.jobs.guarded, s.paid("plan").length]).toEqual([1, 1]);
+});
