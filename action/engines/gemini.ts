@@ -3,7 +3,7 @@ import { cliEngine, SUBMIT_TIMEOUT_SECONDS, type Invocation, type Places } from 
 import type { Conversation } from "./engine.ts";
 import type { Tool } from "./install.ts";
 
-export const GEMINI_CLI: Tool = { package: "@google/gemini-cli", version: "0.72.0", bin: "gemini" };
+export const GEMINI_CLI: Tool = { package: "@google/gemini-cli", version: "0.74.1", bin: "gemini" };
 
 /** Gemini 3 takes a level of thinking, and Gemini 2.5 a number of tokens. */
 const THINKING = {
