@@ -7,6 +7,7 @@ import type { FactOf } from "../fact.ts";
 import { dropJob } from "../jobs/dropped.ts";
 import {
   dependenciesOf,
+  isFinal,
   isPaused,
   planPullIn,
   required,
@@ -28,8 +29,8 @@ export function land(turn: Turn, work: Work): void {
     (other) => other.repo === work.repo && turn.awaits(other, "land"),
   );
   const planPull = planPullIn(plan, work.repo);
-  if (planPull?.behind || planPull?.conflict || (work.kind === "child" && isDeferred(plan, work)))
-    return;
+  const isMerging = planPull?.behind || planPull?.conflict || planPull?.delivery?.ours;
+  if (isMerging || (work.kind === "child" && isDeferred(plan, work))) return;
   // A branch rule may require our own check, so it has to be there first.
   if (
     oneIsLanding ||
@@ -114,7 +115,11 @@ function leaveQueue(turn: Turn, work: Work, pull: Pull, reason: string): void {
 export const landingReports: Reports<Work> = {
   land(turn, work, landing) {
     const pull = required(work.pull, "the pull request");
-    if (landing.landed) return noteLanded(turn, work, landing.as);
+    if (landing.landed) {
+      // The plan may end with this, before the webhook of a comment from the last moment.
+      pull.discussionStale ||= isFinal(work);
+      return noteLanded(turn, work, landing.as);
+    }
     switch (landing.because) {
       case "moved":
         pull.stale = true;

@@ -90,7 +90,8 @@ export const pullReports: Reports<Work> = {
     if (state === "merged" && base === branch) return noteLanded(turn, work, mergedAs);
     if (state === "merged" && work.kind === "child") return abandon(turn, work);
     if (state === "open" && base === branch) {
-      if (mergeable === false) noteConflict(work);
+      // A merge that has yet to be committed settles what GitHub still reports.
+      if (mergeable === false && !work.delivery?.ours) noteConflict(work);
       if (["pull-closed", "retargeted"].includes(work.stop?.cause ?? "")) work.stop = undefined;
     } else if (!plan.closed && !(work.kind === "child" && work.closed)) {
       dropJob(turn, work);
