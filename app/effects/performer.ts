@@ -6,7 +6,7 @@ import { required } from "../flow/lookup.ts";
 import type { Plan } from "../flow/plan.ts";
 import { isConditional, isStillWanted } from "../flow/wanted.ts";
 import { sendAs } from "../github/client.ts";
-import { isTransient, Withdrawn } from "../github/errors.ts";
+import { isTransient, limitWaitMs, Withdrawn } from "../github/errors.ts";
 import type { Priority } from "../github/pacer.ts";
 import {
   assumeAttempted,
@@ -133,8 +133,10 @@ export class Performer {
       report = { type: "effect-done", effect: effect.id, result: await this.#perform(stored) };
     } catch (error) {
       if (isStoreOutage(error)) throw error;
-      if (isTransient(error) && attempts < MAX_ATTEMPTS)
-        return this.#postpone(effect.id, retryMs * Math.min(2 ** attempts, MAX_BACKOFF_FACTOR));
+      if (isTransient(error) && attempts < MAX_ATTEMPTS) {
+        const backoff = retryMs * Math.min(2 ** attempts, MAX_BACKOFF_FACTOR);
+        return this.#postpone(effect.id, Math.max(backoff, limitWaitMs(error, attempts) ?? 0));
+      }
       if (error instanceof OutOfReach) {
         report = { type: "effect-shelved", effect, tried: attempts > 0 || effect.again === true };
       } else if (error instanceof Withdrawn) {

@@ -72,6 +72,8 @@ export function withoutMissingNodes<Data>(query: Promise<Data>): Promise<Data> {
 /** Whether trying again could help. The request may or may not have taken effect. */
 export function isTransient(error: unknown): boolean {
   if (error instanceof CutOff || error instanceof NotYet) return true;
+  // The pacer waits these out for an installation, but not for the App as itself.
+  if (limitWaitMs(error, 0) !== undefined) return true;
   if (error instanceof Error && ["AbortError", "TimeoutError"].includes(error.name)) return true;
   const status = failedRequest.safeParse(error).data?.status;
   if (status !== undefined) return status >= 500 || status === 401;

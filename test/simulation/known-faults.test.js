@@ -102,3 +102,35 @@ test("a repeated dispatch whose run leaves no artifact does not replace the run 
   await s.reach("ready");
   expect([s.world.jobs.guarded, s.paid("plan").length]).toEqual([1, 1]);
 });
+
+test("a rate limit on a request that the App makes as itself is waited out", async () => {
+  const s = await shop();
+  const asked = [];
+  s.world.intercept((request, forward) => {
+    if (!request.url.endsWith("/shop/installation") || asked.push(Date.now()) > 1) return forward();
+    const message = "You have exceeded a secondary rate limit.";
+    return Response.json({ message }, { status: 403, headers: { "retry-after": "60" } });
+  });
+  await s.open();
+  await s.reach("ready");
+  expect(asked[1] - asked[0]).toBeGreaterThanOrEqual(MINUTE);
+});
+
+test("a spec's approval that cannot take effect yet says why, and counts after /retry", async () => {
+  const s = await shop();
+  await s.open(s.writer, ["planloom-spec"]);
+  await s.reach("needs-you");
+  let refuses = true;
+  s.world.intercept((request, forward) =>
+    refuses && request.url.includes("/rules/branches/")
+      ? Response.json({ message: "No." }, { status: 422 })
+      : forward(),
+  );
+  await s.push({ ".github/planloom.yml": "stacking: false\n" });
+  await s.until(() => s.messages(1).at(-1).includes("GitHub refused"));
+  refuses = false;
+  await s.say(1, "/approve");
+  await s.until(() => s.messages(1).at(-1).includes("once planning can go on"));
+  await s.say(1, "/retry");
+  await s.reach("ready");
+});

@@ -10,6 +10,7 @@ import { reopenRound } from "../spec/rounds.ts";
 import { defectIn, roundOf } from "../spec/state.ts";
 import { isUnasked } from "../stewardship/oversight.ts";
 import { approveProposal } from "../stewardship/triage-commands.ts";
+import type { Stop } from "../stop.ts";
 import type { Turn } from "../turn.ts";
 import type { Obey, Said } from "./commands.ts";
 import { rereadRequest, restart } from "./resuming.ts";
@@ -54,8 +55,12 @@ const approveWork: Obey = ({ plan }, said) => {
     return `The ${of} has changed since you wrote that. Read the new one, and \`/approve\` again.`;
   asked.approvedIn = Math.max(commentId, asked.approvedIn ?? 0);
   (plan.approvals ??= []).push({ author, of });
-  return undefined;
+  return of === "spec" && planning.stop?.cause === "github" ? comesNext(planning.stop) : undefined;
 };
+
+function comesNext(stop: Stop): string {
+  return `This comes next, once planning can go on: ${stopReason(stop)}`;
+}
 
 export const replan: Obey = (turn, said) => {
   const { plan } = turn;
@@ -90,7 +95,7 @@ export const add: Obey = (turn, said) => {
   if (first && first.kind !== "amend" && first.kind !== "add") redirect(turn, first, said);
   else orders.push({ kind: "add", directions: directionsIn(said) });
   const { stop } = turn.plan.planning;
-  return stop && `This comes next, once planning can go on: ${stopReason(stop)}`;
+  return stop && comesNext(stop);
 };
 
 function redirect(turn: Turn, order: PlanOrder, said: Said): void {
