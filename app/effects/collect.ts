@@ -66,7 +66,10 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
       failure: { cause: "bad-artifact", detail: clip(maskSecrets(error.message), 5000) },
     };
   }
-  if (!artifact && (await isRepeat(context.client, job, run))) return { job };
+  // A repeated dispatch says so in its artifact. Without one, only the job's first run shows it.
+  const first = artifact ? undefined : await findRun(context.client, job);
+  if (first && first.id !== runId)
+    return collect(context, { job, runId: first.id, dispatched: false });
   await removeCarrier(context, job);
 
   // A run that did not succeed may leave work worth keeping, but never a result that counts.
@@ -76,12 +79,6 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
   }
   return { job, outcome: { ...findings, ...usage, runUrl: run.url } };
 };
-
-/** A repeat says so in its artifact. Without one, only the first run that is still at work shows it. */
-async function isRepeat(client: RepoClient, job: string, { id }: EndedRun): Promise<boolean> {
-  const first = await findRun(client, job);
-  return first !== undefined && first.id !== id && !first.ended;
-}
 
 /** A repository that is out of reach answers 404 too, but then so does the list of its runs. */
 async function ifDeleted(

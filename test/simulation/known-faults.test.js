@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import { plan } from "../support/agent.js";
 import { shop } from "./shop.js";
 import { APP, conclusionOf } from "./view.js";
-import { HOUR, MINUTE } from "./world/time.js";
+import { HOUR, MINUTE, SECOND, sleep } from "./world/time.js";
 
 const stewardship = { triage: false, recognizer: false, steward: false };
 const twoChildren = { plan: () => ({ result: plan("a", "b") }) };
@@ -82,26 +82,33 @@ test("a plan merges where every branch requires signed commits", async () => {
   expect([s.plan().end, s.messages(1)]).toEqual(["merged", []]);
 });
 
-test("a repeated dispatch whose run leaves no artifact does not replace the run that is at work", async () => {
-  let isLost = true;
-  const s = await shop({
-    jobs: {
-      lengthOf: () => 2 * MINUTE,
-      upload: (run, zip) => (s.paid().some((one) => one.run === run) ? zip : undefined),
-    },
-  });
-  s.world.intercept(async (request, forward) => {
-    const isListing = request.url.includes("planloom.yml/runs");
-    if (isListing && s.repo.runs.length < 2) return Response.json({ workflow_runs: [] });
-    const response = await forward();
-    if (!request.url.endsWith("/dispatches") || !isLost) return response;
-    isLost = false;
-    return Response.json({}, { status: 502 });
-  });
-  await s.open();
-  await s.reach("ready");
-  expect([s.world.jobs.guarded, s.paid("plan").length]).toEqual([1, 1]);
-});
+test.each([
+  ["is at work", 0],
+  ["has just ended", 100 * SECOND],
+])(
+  "a repeated dispatch whose run leaves no artifact does not replace the run that %s",
+  async (_, delay) => {
+    let isLost = true;
+    const s = await shop({
+      jobs: {
+        lengthOf: () => MINUTE,
+        upload: (run, zip) => (s.paid().some((one) => one.run === run) ? zip : undefined),
+      },
+    });
+    s.world.intercept(async (request, forward) => {
+      if (request.url.endsWith(`/runs/${s.repo.runs[1]?.id}`)) await sleep(delay);
+      const isListing = request.url.includes("planloom.yml/runs");
+      if (isListing && s.repo.runs.length < 2) return Response.json({ workflow_runs: [] });
+      const response = await forward();
+      if (!request.url.endsWith("/dispatches") || !isLost) return response;
+      isLost = false;
+      return Response.json({}, { status: 502 });
+    });
+    await s.open();
+    await s.reach("ready");
+    expect([s.world.jobs.guarded, s.paid("plan").length]).toEqual([1, 1]);
+  },
+);
 
 test("a rate limit on a request that the App makes as itself is waited out", async () => {
   const s = await shop();
@@ -131,6 +138,7 @@ test("a spec's approval that cannot take effect yet says why, and counts after /
   refuses = false;
   await s.say(1, "/approve");
   await s.until(() => s.messages(1).at(-1).includes("once planning can go on"));
+  expect(s.paid("plan")).toEqual([]);
   await s.say(1, "/retry");
   await s.reach("ready");
 });
