@@ -24,6 +24,8 @@ export class AppProcess {
   }
 
   async start() {
+    // A `begin` that was on its way at the kill may have followed the rollback there.
+    this.store.rollBack();
     const life = (this.#life = { requests: new Set() });
     const { fetch, intervals, ...options } = this.#options;
     const survives = (step) => {
