@@ -30,7 +30,7 @@ import type { Failure } from "../flow/stop.ts";
 import { BadArtifact, downloadArtifact } from "../github/artifacts.ts";
 import type { RepoClient } from "../github/client.ts";
 import { fileIn } from "../github/commits.ts";
-import { hasStatus } from "../github/errors.ts";
+import { hasStatus, NotYet } from "../github/errors.ts";
 import { findRun, readEndedRun, type EndedRun } from "../github/runs.ts";
 import { originAt, readSnapshot } from "../github/trees.ts";
 import { loadJob, saveArtifact } from "../store/jobs.ts";
@@ -67,9 +67,12 @@ export const collect: Handler<"collect"> = async (context, { job, runId, dispatc
     };
   }
   // A repeated dispatch says so in its artifact. Without one, only the job's first run shows it.
-  const first = artifact ? undefined : await findRun(context.client, job);
-  if (first && first.id !== runId)
-    return collect(context, { job, runId: first.id, dispatched: false });
+  if (!artifact) {
+    const first = await findRun(context.client, job);
+    if (!first && run.fresh) throw new NotYet("The job's runs are not listed yet.");
+    if (first && first.id !== runId)
+      return collect(context, { job, runId: first.id, dispatched: false });
+  }
   await removeCarrier(context, job);
 
   // A run that did not succeed may leave work worth keeping, but never a result that counts.

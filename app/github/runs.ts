@@ -71,6 +71,8 @@ export async function findRun(
 const OUR_STEPS =
   /^(Set up job$|Check out the Planloom Action$|Run actions\/checkout@|Run (\S+\/action(@|$)|\S+planloom-action$))/;
 
+const LIST_LAG_MS = 60_000;
+
 export interface EndedRun extends Run {
   conclusion: string;
   /** Somebody has run it again, which replaces its artifacts. */
@@ -79,6 +81,8 @@ export interface EndedRun extends Run {
   unstarted: boolean;
   /** A step failed that the repository has added to the workflow. */
   ownStepFailed: boolean;
+  /** It is so new that `findRun` may miss it, and the job's other runs. */
+  fresh: boolean;
   /** Its time on runners, in whole minutes as GitHub bills them. */
   minutes: number;
 }
@@ -105,6 +109,7 @@ export async function readEndedRun(
     url: data.html_url,
     conclusion,
     repeated,
+    fresh: isRunOf(client, job, data) && Date.now() < Date.parse(data.created_at) + LIST_LAG_MS,
     unstarted: isVoid || (!repeated && conclusion === "cancelled" && spells.length === 0),
     ownStepFailed: failedSteps.some((name) => !OUR_STEPS.test(name)),
     minutes: spells.reduce((sum, minutes) => sum + minutes, 0),

@@ -88,7 +88,7 @@ test.each([
 ])(
   "a repeated dispatch whose run leaves no artifact does not replace the run that %s",
   async (_, delay) => {
-    let isLost = true;
+    let listedAt;
     const s = await shop({
       jobs: {
         lengthOf: () => MINUTE,
@@ -98,10 +98,10 @@ test.each([
     s.world.intercept(async (request, forward) => {
       if (request.url.endsWith(`/runs/${s.repo.runs[1]?.id}`)) await sleep(delay);
       const isListing = request.url.includes("planloom.yml/runs");
-      if (isListing && s.repo.runs.length < 2) return Response.json({ workflow_runs: [] });
+      if (isListing && Date.now() < listedAt) return Response.json({ workflow_runs: [] });
       const response = await forward();
-      if (!request.url.endsWith("/dispatches") || !isLost) return response;
-      isLost = false;
+      if (!request.url.endsWith("/dispatches") || listedAt) return response;
+      listedAt = Date.now() + 20 * SECOND;
       return Response.json({}, { status: 502 });
     });
     await s.open();
